@@ -32,7 +32,8 @@ flatbed_layer(formats    ON batch stores LIBRARIES Parquet::parquet_shared ${ORC
 flatbed_layer(databases  ON formats LIBRARIES ${PQ_LIBRARY} PkgConfig::sqlite)
 flatbed_layer(steps      ON batch)
 flatbed_layer(engine     ON databases steps)
-flatbed_layer(feed       ON engine LIBRARIES ${CURL_LIBRARY})
+flatbed_layer(replication ON engine)
+flatbed_layer(feed       ON replication LIBRARIES ${CURL_LIBRARY})
 flatbed_layer(cli        ON feed)
 target_compile_definitions(flatbed_base PUBLIC FLATBED_VERSION="${PROJECT_VERSION}")
 

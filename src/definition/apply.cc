@@ -9,6 +9,7 @@
 #include "definition/connection.h"
 #include "definition/feed.h"
 #include "definition/option_values.h"
+#include "definition/replication.h"
 
 namespace flatbed {
 namespace {
@@ -75,6 +76,7 @@ template Status ApplyOptions(const YamlNode&, std::span<const Option<Connection>
 template Status ApplyOptions(const YamlNode&, std::span<const Option<Feed>>, Feed&);
 template Status ApplyOptions(const YamlNode&, std::span<const Option<Schedule>>, Schedule&);
 template Status ApplyOptions(const YamlNode&, std::span<const Option<Alerts>>, Alerts&);
+template Status ApplyOptions(const YamlNode&, std::span<const Option<Replication>>, Replication&);
 
 Result<const Option<Definition>*> FindOption(std::string_view key) { return Find(DefinitionOptions(), key); }
 

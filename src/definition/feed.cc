@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "definition/apply.h"
 #include "definition/load.h"
+#include "definition/replication.h"
 
 namespace flatbed {
 namespace {
@@ -33,9 +34,28 @@ bool IsOfFeedSource(std::string_view key) {
   return option != FeedOptions().end() && option->topic != FeedOptions()[0].topic;
 }
 
+bool IsOfReplication(std::string_view key) {
+  return std::ranges::contains(ReplicationOptions(), key, &Option<Replication>::key);
+}
+
+// `keys` are those that stood at the top.
+Status TakeReplicationKeys(Items keys, Feed& feed) {
+  keys.append_range(Take(feed.source.keys, IsOfReplication));
+  keys.append_range(Take(feed.target.keys, IsOfReplication));
+  for (size_t i = 0; i < keys.size(); i += 2) {
+    const YamlNode& key = *keys[i];
+    if (feed.mode != Mode::kReplicate) return Mistake("{}: {} needs mode: replicate", key.place, key.text);
+    if (!feed.places.emplace(key.text, key.place).second)
+      return Mistake("{}: {} is stated twice", key.place, key.text);
+  }
+  feed.replication.items = std::move(keys);
+  return ReplicationOf(feed).status();
+}
+
 Status CheckEndKeys(const FeedEnd& end, bool is_source) {
   std::vector<std::string_view> known = {"location", "definition"};
   for (const auto& option : DefinitionOptions()) known.push_back(option.key);
+  for (const auto& option : ReplicationOptions()) known.push_back(option.key);
   for (const auto& option : FeedOptions()) {
     if (is_source && IsOfFeedSource(option.key)) known.push_back(option.key);
   }
@@ -70,8 +90,11 @@ Result<Feed> LoadFeed(const std::string& path) {
 
   // Keys about the source or the target can stand at the top, or under the end that they are about.
   YamlNode top = *expanded;
-  const Items of_target = top.shape == YamlNode::Shape::kMap ? Take(top, IsOfTargetTable) : Items();
+  const bool is_map = top.shape == YamlNode::Shape::kMap;
+  const Items of_target = is_map ? Take(top, IsOfTargetTable) : Items();
+  const Items of_replication = is_map ? Take(top, IsOfReplication) : Items();
   ARROW_RETURN_NOT_OK(ApplyOptions(top, FeedOptions(), feed));
+  ARROW_RETURN_NOT_OK(TakeReplicationKeys(of_replication, feed));
   feed.target.keys.items.append_range(of_target);
   const YamlNode of_source{.shape = YamlNode::Shape::kMap, .items = Take(feed.source.keys, IsOfFeedSource)};
   for (size_t i = 0; i < of_source.items.size(); i += 2) {

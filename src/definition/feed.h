@@ -18,12 +18,21 @@ namespace flatbed {
 using Duration = std::chrono::microseconds;
 
 // Enumerators stand in the order of their option's choices.
-enum class Mode : uint8_t { kAppend, kReplace, kMerge };
+enum class Mode : uint8_t { kAppend, kReplace, kMerge, kReplicate };
 enum class NullWatermark : uint8_t { kRefuse, kInclude, kSkip };
 enum class OrderBy : uint8_t { kName, kModified };
 enum class OnChanged : uint8_t { kRefuse, kAppend, kSupersede };
 enum class OnOddFile : uint8_t { kHold, kSkip, kLoad };
 enum class AfterLoad : uint8_t { kLeave, kArchive, kDelete };
+
+// Whose receipts or progress a target has. It holds no secret, and does not depend on the working folder.
+struct Identity {
+  std::string feed;
+  std::string source;
+  std::string target;
+
+  bool operator==(const Identity&) const = default;
+};
 
 struct FeedEnd {
   std::string location;         // it may hold a password; empty for a connection's root
@@ -65,7 +74,7 @@ struct Alerts {
   std::string smtp;  // a URL, which may hold a password, or a connection's name
   std::string from;
   std::string webhook;  // all of its path may be a secret
-  std::vector<std::string> on{"refusal", "failure", "missing"};
+  std::vector<std::string> on{"refusal", "failure", "missing", "lag"};
   bool include_values = false;
   std::vector<Expectation> expect;
 };
@@ -89,6 +98,8 @@ struct Feed {
   std::optional<AfterLoad> after_load;
   std::string archive;
   std::string quarantine;
+
+  YamlNode replication{.shape = YamlNode::Shape::kMap};  // the keys that replication.h reads
 
   Schedule schedule;
   Alerts alerts;

@@ -53,7 +53,7 @@ Result<std::vector<NamedExpression>> ColumnsOf(const YamlNode& node) {
 }
 
 Result<std::vector<std::string>> EventsOf(const YamlNode& node) {
-  constexpr std::array<std::string_view, 4> kEvents = {"refusal", "failure", "missing", "success"};
+  constexpr std::array<std::string_view, 5> kEvents = {"refusal", "failure", "missing", "lag", "success"};
   ARROW_ASSIGN_OR_RAISE(auto events, read::TextList(node));
   for (std::string& event : events) {
     ARROW_ASSIGN_OR_RAISE(const size_t index, read::Choice({.text = event}, kEvents));
@@ -78,7 +78,7 @@ std::span<const Option<Feed>> FeedOptions() {
     {"filter", &kAny, Names(&F::filters), "all rows", "A condition, or several, on the source's names. Rows that meet them are kept."},
     {"columns", &kAny, Into(&F::columns, Takes::kColumns, ColumnsOf), "the source's",
      "The whole output, in order, as names with expressions. `\"*\"` stands for the source's columns."},
-    {"mode", &kAny, Choice<Mode>(&F::mode, {"append", "replace", "merge"}),
+    {"mode", &kAny, Choice<Mode>(&F::mode, {"append", "replace", "merge", "replicate"}),
      "`merge` with a `primary_key`, else `append` for files or with a `watermark`", "What a load does to the target."},
     {"primary_key", &kAny, Names(&F::primary_key), "", "The output columns by which rows are merged, and the key of a new table."},
     {"schedule", &kAny, Keys(&F::schedule, Takes::kSchedule, ScheduleOptions()), "", "When `run --follow` runs. Its keys are listed under Schedule."},
@@ -134,7 +134,7 @@ std::span<const Option<Alerts>> AlertOptions() {
     {"smtp", &kAny, Text(&A::smtp), "required by `email`", "An `smtp://` or `smtps://` URL, or the name of a connection."},
     {"from", &kAny, Text(&A::from), "required by `email`", "The sender's address."},
     {"webhook", &kAny, Text(&A::webhook), "", "A URL to which each alert is posted as JSON."},
-    {"on", &kAny, Into(&A::on, Takes::kTextList, EventsOf), "all but `success`", "The events: `refusal`, `failure`, `missing` and `success`."},
+    {"on", &kAny, Into(&A::on, Takes::kTextList, EventsOf), "all but `success`", "The events: `refusal`, `failure`, `missing`, `lag` and `success`."},
     {"include_values", &kAny, Flag(&A::include_values), "`false`", "Whether alerts show the bad values, sensitive ones aside."},
     {"expect", &kAny, Into(&A::expect, Takes::kExpectations, ExpectationsOf), "", "Files that are due. Their keys are listed under Expected files."},
   };

@@ -18,6 +18,7 @@ struct Alerts;
 struct Connection;
 struct Expectation;
 struct Feed;
+struct Replication;
 struct Schedule;
 
 // What an option takes, as far as a form or an editor needs to know.
@@ -40,6 +41,7 @@ enum class Takes : uint8_t {
   kSchedule,
   kAlerts,
   kExpectations,
+  kRanges,
 };
 
 // Options that belong together.
@@ -72,6 +74,7 @@ std::span<const Option<Rule>> RuleOptions();
 std::span<const Option<RecordType>> RecordOptions();
 std::span<const Option<Connection>> ConnectionOptions();
 std::span<const Option<Feed>> FeedOptions();
+std::span<const Option<Replication>> ReplicationOptions();
 std::span<const Option<Schedule>> ScheduleOptions();
 std::span<const Option<Alerts>> AlertOptions();
 std::span<const Option<Expectation>> ExpectationOptions();

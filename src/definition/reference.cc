@@ -65,6 +65,8 @@ Json SchemaOf(const Value& value) {
       return {{"type", "array"}, {"items", {{"$ref", "#/$defs/field"}}}};
     case Takes::kColumns:
       return {{"type", "object"}, {"additionalProperties", {{"type", scalar}}}};
+    case Takes::kRanges:
+      return {{"type", "object"}, {"additionalProperties", {{"type", "object"}}}};
     case Takes::kEnd:
       return {{"type", Json::array({"object", "string"})}};
     case Takes::kSchedule:
@@ -102,9 +104,10 @@ std::string OptionsAsMarkdown() {
          TablesOf(RecordOptions()) +
          "\n# Keys of a feed\n\n[feeds.md](feeds.md) explains them. Those of watermarks and of files can "
          "also stand under `source`, and\n"
-         "those of a table as the target can also stand at the top.\n" +
-         TablesOf(FeedOptions()) + TablesOf(ScheduleOptions()) + TablesOf(AlertOptions()) +
-         TablesOf(ExpectationOptions()) +
+         "those of a table as the target can also stand at the top. Those of replication can stand at the "
+         "top, or under\n`source` or `target`.\n" +
+         TablesOf(FeedOptions()) + TablesOf(ReplicationOptions()) + TablesOf(ScheduleOptions()) +
+         TablesOf(AlertOptions()) + TablesOf(ExpectationOptions()) +
          "\n# Keys of a connection\n\n[connections.md](connections.md) explains them.\n" +
          TablesOf(ConnectionOptions());
 }
@@ -126,6 +129,7 @@ std::string OptionsAsJsonSchema() {
 std::string FeedAsJsonSchema() {
   Json schema = {{"$schema", "https://json-schema.org/draft/2020-12/schema"}, {"title", "Flatbed feed"}};
   schema.update(ObjectOf(FeedOptions()));
+  schema["properties"].update(ObjectOf(ReplicationOptions())["properties"]);
   schema["required"] = Json::array({"source", "target"});
   const Json of_definition = ObjectOf(DefinitionOptions());
   for (const auto& option : DefinitionOptions()) {

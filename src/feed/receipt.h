@@ -17,15 +17,6 @@ namespace flatbed {
 // Of receipts, and of the files in the state folder.
 inline constexpr int kStoredFormat = 1;
 
-// Whose receipt it is. It holds no secret, and does not depend on the working folder.
-struct Identity {
-  std::string feed;
-  std::string source;
-  std::string target;
-
-  bool operator==(const Identity&) const = default;
-};
-
 struct FileFacts {
   std::string name;  // within the source's folder
   int64_t size = 0;
