@@ -34,21 +34,10 @@ bool Selects(const TableName& pattern, const ListedTable& table) {
   return !table.repeats_rows && table.name.name != kReceiptsTable && Matches(pattern.name, table.name.name);
 }
 
-Result<std::vector<TableName>> Select(const Definition& source, const std::vector<ListedTable>& tables) {
-  std::vector<TableName> selected;
-  std::vector<bool> is_taken(tables.size());
-  for (const std::string& text : source.tables) {
-    ARROW_ASSIGN_OR_RAISE(TableName pattern, TableName::Parse(text));
-    if (pattern.schema.empty()) pattern.schema = source.schema;
-    bool is_met = false;
-    for (size_t index = 0; index < tables.size(); ++index) {
-      if (!Selects(pattern, tables[index])) continue;
-      if (!is_taken[index]) selected.push_back(tables[index].name);
-      is_met = is_taken[index] = true;
-    }
-    if (!is_met) return At(source.PlaceOf("tables"), NoSuchTable(pattern, tables));
-  }
-  return selected;
+Result<TableName> PatternOf(const Definition& source, const std::string& text) {
+  ARROW_ASSIGN_OR_RAISE(TableName pattern, TableName::Parse(text));
+  if (pattern.schema.empty()) pattern.schema = source.schema;
+  return pattern;
 }
 
 size_t ParallelismOf(const Job& job, size_t count) {
@@ -110,6 +99,30 @@ Status FindKey(const TableName& table, Job& job) {
 
 }  // namespace
 
+Result<std::vector<TableName>> SelectTables(const Definition& source,
+                                            const std::vector<ListedTable>& tables) {
+  std::vector<TableName> selected;
+  std::vector<bool> is_taken(tables.size());
+  for (const std::string& text : source.tables) {
+    ARROW_ASSIGN_OR_RAISE(const TableName pattern, PatternOf(source, text));
+    bool is_met = false;
+    for (size_t index = 0; index < tables.size(); ++index) {
+      if (!Selects(pattern, tables[index])) continue;
+      if (!is_taken[index]) selected.push_back(tables[index].name);
+      is_met = is_taken[index] = true;
+    }
+    if (!is_met) return At(source.PlaceOf("tables"), NoSuchTable(pattern, tables));
+  }
+  return selected;
+}
+
+bool IsSelected(const Definition& source, const ListedTable& table) {
+  return std::ranges::any_of(source.tables, [&](const std::string& text) {
+    const Result<TableName> pattern = PatternOf(source, text);
+    return pattern.ok() && Selects(*pattern, table);
+  });
+}
+
 Result<std::vector<TableJob>> JobsOfTables(const Job& job, TablePlace place) {
   if (!job.source_database)
     return Mistake("{}: tables is a key of a database", job.source_definition.PlaceOf("tables"));
@@ -117,7 +130,7 @@ Result<std::vector<TableJob>> JobsOfTables(const Job& job, TablePlace place) {
   Job model = job;
   ARROW_ASSIGN_OR_RAISE(model.reader, ReaderOf(job));
   ARROW_ASSIGN_OR_RAISE(const std::vector<ListedTable> listed, model.reader->ListTables());
-  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> tables, Select(job.source_definition, listed));
+  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> tables, SelectTables(job.source_definition, listed));
   model.source_definition.tables.clear();
   model.threads = std::max(1, job.threads / static_cast<int>(ParallelismOf(job, tables.size())));
 

@@ -10,6 +10,10 @@
 
 namespace flatbed {
 
+// Those that the source's `tables` name or match, in that order. One that finds none is a mistake.
+Result<std::vector<TableName>> SelectTables(const Definition& source, const std::vector<ListedTable>& tables);
+bool IsSelected(const Definition& source, const ListedTable& table);
+
 struct TableJob {
   TableName table;  // in the source
   Job job;

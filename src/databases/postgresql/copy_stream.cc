@@ -16,7 +16,7 @@ constexpr std::string_view kTrailer = "\xFF\xFF";
 
 class CopyStream final : public RowStream {
  public:
-  explicit CopyStream(Snapshot::Lease session) : session_(std::move(session)) {}
+  CopyStream(Snapshot::Lease session, CopyFormat format) : session_(std::move(session)), format_(format) {}
 
   // The server sends each tuple as a message, the first with the header before it.
   Status Fill(Pile<char>& piece) override {
@@ -27,6 +27,11 @@ class CopyStream final : public RowStream {
       if (size == -1) return End();
       if (size < 0) return session_->Failure();
       std::string_view tuple(bytes, size);
+      if (format_ == CopyFormat::kText) {
+        if (tuple.size() > kMaxRecordBytes) return Refuse({RowTooLarge().code, RowTooLarge().message});
+        piece.Append(tuple);
+        continue;
+      }
       if (std::exchange(is_at_start_, false)) {
         if (!tuple.starts_with(kHeader)) return Status::IOError("PostgreSQL sent no binary COPY");
         tuple.remove_prefix(kHeader.size());
@@ -52,18 +57,21 @@ class CopyStream final : public RowStream {
   }
 
   Snapshot::Lease session_;
+  CopyFormat format_;
   bool is_at_start_ = true;
   bool has_ended_ = false;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<RowStream>> OpenCopyStream(Snapshot::Lease session, const std::string& query) {
-  const std::string copy = Formatted("COPY ({}) TO STDOUT (FORMAT binary)", query);
+Result<std::unique_ptr<RowStream>> OpenCopyStream(Snapshot::Lease session, const std::string& query,
+                                                  CopyFormat format) {
+  const std::string copy =
+      Formatted("COPY ({}) TO STDOUT (FORMAT {})", query, format == CopyFormat::kText ? "text" : "binary");
   // Unlike PQexec, this takes only one statement.
   const Reply reply(PQexecParams(session->handle(), copy.c_str(), 0, nullptr, nullptr, nullptr, nullptr, 0));
   if (PQresultStatus(reply.get()) != PGRES_COPY_OUT) return session->Failure(reply.get());
-  return std::make_unique<CopyStream>(std::move(session));
+  return std::make_unique<CopyStream>(std::move(session), format);
 }
 
 }  // namespace flatbed::postgresql

@@ -119,15 +119,8 @@ class Reader final : public DatabaseReader {
   SourceClock clock() const override { return snapshot_->clock(); }
 
   Result<std::vector<ListedTable>> ListTables() override {
-    ARROW_ASSIGN_OR_RAISE(const SqlRows rows, Run(R"(
-      SELECT nspname, relname, pg_table_is_visible(c.oid), relispartition OR relkind NOT IN ('r', 'p')
-      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
-      ORDER BY 1, 2)"));
-    std::vector<ListedTable> tables;
-    for (const auto& row : rows)
-      tables.push_back({{row[0].value_or(""), row[1].value_or("")}, row[2] == "t", row[3] == "t"});
-    return tables;
+    ARROW_ASSIGN_OR_RAISE(const Snapshot::Lease session, snapshot_->Lend());
+    return postgresql::ListTables(*session);
   }
 
   Result<std::vector<std::string>> PrimaryKeyOf(const TableName& table) override {
@@ -268,6 +261,18 @@ class Reader final : public DatabaseReader {
 };
 
 }  // namespace
+
+Result<std::vector<ListedTable>> ListTables(Session& session) {
+  ARROW_ASSIGN_OR_RAISE(const SqlRows rows, session.Run(R"(
+    SELECT nspname, relname, pg_table_is_visible(c.oid), relispartition OR relkind NOT IN ('r', 'p')
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+    ORDER BY 1, 2)"));
+  std::vector<ListedTable> tables;
+  for (const auto& row : rows)
+    tables.push_back({{row[0].value_or(""), row[1].value_or("")}, row[2] == "t", row[3] == "t"});
+  return tables;
+}
 
 Result<std::shared_ptr<DatabaseReader>> OpenReader(const Connection& connection) {
   ARROW_ASSIGN_OR_RAISE(auto snapshot, Snapshot::Take(connection));

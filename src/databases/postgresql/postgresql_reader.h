@@ -5,6 +5,9 @@
 
 namespace flatbed::postgresql {
 
+// As DatabaseReader::ListTables.
+Result<std::vector<ListedTable>> ListTables(Session& session);
+
 Result<std::shared_ptr<DatabaseReader>> OpenReader(const Connection& connection);
 
 }  // namespace flatbed::postgresql

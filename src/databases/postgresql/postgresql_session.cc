@@ -4,7 +4,8 @@
 
 namespace flatbed::postgresql {
 
-Result<std::unique_ptr<PostgresqlSession>> PostgresqlSession::Open(const Connection& connection) {
+Result<std::unique_ptr<PostgresqlSession>> PostgresqlSession::Open(const Connection& connection,
+                                                                   Purpose purpose) {
   // libpq's own complaints about a URL quote it, password and all.
   PQconninfoOption* const parsed = PQconninfoParse(connection.url.c_str(), nullptr);
   bool has_stray_password = false;
@@ -31,6 +32,7 @@ Result<std::unique_ptr<PostgresqlSession>> PostgresqlSession::Open(const Connect
                            "user",
                            "password",
                            "client_encoding",
+                           "replication",
                            static_cast<const char*>(nullptr)};
   const std::array values = {"30",
                              "60",
@@ -41,14 +43,14 @@ Result<std::unique_ptr<PostgresqlSession>> PostgresqlSession::Open(const Connect
                              connection.user.c_str(),
                              connection.password.c_str(),
                              "UTF8",
+                             purpose == Purpose::kLog ? "database" : "false",
                              static_cast<const char*>(nullptr)};
   std::unique_ptr<PostgresqlSession> session(new PostgresqlSession(
       PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1), connection.Address()));
   if (PQstatus(session->handle_) != CONNECTION_OK) return session->Failure();
   PQsetNoticeProcessor(session->handle_, [](void*, const char*) {}, nullptr);
-  ARROW_RETURN_NOT_OK(session->Run(
-      "SELECT set_config('DateStyle', 'ISO', false), set_config('IntervalStyle', 'iso_8601', false), "
-      "set_config('extra_float_digits', '3', false)"));
+  ARROW_RETURN_NOT_OK(session->RunScript(
+      "SET DateStyle = 'ISO'; SET IntervalStyle = 'iso_8601'; SET extra_float_digits = 3"));
   return session;
 }
 
@@ -56,8 +58,15 @@ Result<SqlRows> PostgresqlSession::Run(const std::string& sql, const std::vector
   std::vector<const char*> texts;
   texts.reserve(values.size());
   for (const SqlValue& value : values) texts.push_back(value ? value->c_str() : nullptr);
-  const Reply reply(PQexecParams(handle_, sql.c_str(), static_cast<int>(texts.size()), nullptr, texts.data(),
-                                 nullptr, nullptr, /*resultFormat=*/0));
+  return RowsOf(Reply(PQexecParams(handle_, sql.c_str(), static_cast<int>(texts.size()), nullptr,
+                                   texts.data(), nullptr, nullptr, /*resultFormat=*/0)));
+}
+
+Result<SqlRows> PostgresqlSession::RunScript(const std::string& statements) {
+  return RowsOf(Reply(PQexec(handle_, statements.c_str())));
+}
+
+Result<SqlRows> PostgresqlSession::RowsOf(const Reply& reply) const {
   const ExecStatusType status = PQresultStatus(reply.get());
   if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) return Failure(reply.get());
   SqlRows rows(PQntuples(reply.get()), std::vector<SqlValue>(PQnfields(reply.get())));

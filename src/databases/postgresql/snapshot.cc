@@ -15,18 +15,14 @@ constexpr const char* kBegin = R"(
   SET LOCAL idle_in_transaction_session_timeout = 0;
   SET LOCAL lock_timeout = '60s';)";
 
-Status RunScript(PostgresqlSession& session, const std::string& statements) {
-  const Reply reply(PQexec(session.handle(), statements.c_str()));
-  return PQresultStatus(reply.get()) == PGRES_COMMAND_OK ? Status::OK() : session.Failure(reply.get());
-}
-
 }  // namespace
 
-Result<std::unique_ptr<Snapshot>> Snapshot::Take(const Connection& connection) {
-  std::unique_ptr<Snapshot> snapshot(new Snapshot(connection));
-  ARROW_ASSIGN_OR_RAISE(snapshot->exporter_, snapshot->Begin());
+Result<std::unique_ptr<Snapshot>> Snapshot::Take(const Connection& connection, const std::string& exported,
+                                                 std::string settings) {
+  std::unique_ptr<Snapshot> snapshot(new Snapshot(connection, std::move(settings)));
+  ARROW_ASSIGN_OR_RAISE(snapshot->exporter_, snapshot->Begin(exported));
   ARROW_ASSIGN_OR_RAISE(const SqlRows rows, snapshot->exporter_->Run(R"(
-    SELECT quote_literal(pg_export_snapshot()), (extract(epoch FROM now()) * 1000000)::int8,
+    SELECT pg_export_snapshot(), (extract(epoch FROM now()) * 1000000)::int8,
            (extract(epoch FROM localtimestamp) * 1000000)::int8)"));
   snapshot->id_ = rows[0][0].value_or("");
   snapshot->clock_ = {.utc = ParseInteger(rows[0][1].value_or("")).value_or(0),
@@ -34,10 +30,10 @@ Result<std::unique_ptr<Snapshot>> Snapshot::Take(const Connection& connection) {
   return snapshot;
 }
 
-Result<std::unique_ptr<PostgresqlSession>> Snapshot::Begin() const {
+Result<std::unique_ptr<PostgresqlSession>> Snapshot::Begin(const std::string& exported) const {
   ARROW_ASSIGN_OR_RAISE(auto session, PostgresqlSession::Open(connection_));
-  const std::string join = id_.empty() ? "" : Formatted("SET TRANSACTION SNAPSHOT {}; SAVEPOINT lease", id_);
-  ARROW_RETURN_NOT_OK(RunScript(*session, kBegin + join));
+  const std::string join = exported.empty() ? "" : Formatted("SET TRANSACTION SNAPSHOT '{}';", exported);
+  ARROW_RETURN_NOT_OK(session->RunScript(kBegin + join + settings_ + (exporter_ ? "SAVEPOINT lease" : "")));
   return session;
 }
 
@@ -48,7 +44,7 @@ Result<Snapshot::Lease> Snapshot::Lend() {
     idle_.pop_back();
   }
   if (!session) {
-    ARROW_ASSIGN_OR_RAISE(session, Begin());
+    ARROW_ASSIGN_OR_RAISE(session, Begin(id_));
   }
   return Lease(session.release(),
                [this](PostgresqlSession* lent) { TakeBack(std::unique_ptr<PostgresqlSession>(lent)); });
@@ -56,7 +52,7 @@ Result<Snapshot::Lease> Snapshot::Lend() {
 
 void Snapshot::TakeBack(std::unique_ptr<PostgresqlSession> session) {
   const bool is_busy = PQtransactionStatus(session->handle()) == PQTRANS_ACTIVE;
-  if (is_busy || !RunScript(*session, "ROLLBACK TO lease").ok()) return;
+  if (is_busy || !session->RunScript("ROLLBACK TO lease").ok()) return;
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(session));
 }

@@ -16,17 +16,22 @@ class Snapshot {
   // Its locks and settings end with it, so that a target can replace a table that has been read.
   using Lease = std::shared_ptr<PostgresqlSession>;
 
-  static Result<std::unique_ptr<Snapshot>> Take(const Connection& connection);
+  // Of the present, or of the moment that another session has exported under that name. Each connection runs
+  // the statements of `settings`.
+  static Result<std::unique_ptr<Snapshot>> Take(const Connection& connection,
+                                                const std::string& exported = "", std::string settings = "");
 
   SourceClock clock() const { return clock_; }
   Result<Lease> Lend();
 
  private:
-  explicit Snapshot(Connection connection) : connection_(std::move(connection)) {}
-  Result<std::unique_ptr<PostgresqlSession>> Begin() const;
+  Snapshot(Connection connection, std::string settings)
+      : connection_(std::move(connection)), settings_(std::move(settings)) {}
+  Result<std::unique_ptr<PostgresqlSession>> Begin(const std::string& exported) const;
   void TakeBack(std::unique_ptr<PostgresqlSession> session);
 
   Connection connection_;
+  std::string settings_;
   // It does no other work, since a COPY can only be abandoned along with its connection.
   std::unique_ptr<PostgresqlSession> exporter_;
   std::string id_;

@@ -5,6 +5,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "databases/postgresql/type_oids.h"
 #include "values/arrow_types.h"
 #include "values/spelled_type.h"
 
@@ -13,13 +14,6 @@ namespace {
 
 using Target = SourceUse::Target;
 using TypePtr = std::shared_ptr<arrow::DataType>;
-
-// clang-format off
-constexpr Oid kBool = 16, kBytea = 17, kInt8 = 20, kInt2 = 21, kInt4 = 23, kText = 25, kJson = 114,
-              kFloat4 = 700, kFloat8 = 701, kBpchar = 1042, kVarchar = 1043, kDate = 1082, kTime = 1083,
-              kTimestamp = 1114, kTimestamptz = 1184, kNumeric = 1700, kRecord = 2249, kUuid = 2950,
-              kJsonb = 3802;
-// clang-format on
 
 constexpr Type kCommonDecimal{.kind = Kind::kDecimal, .precision = kMaxDecimalDigits, .scale = 18};
 

@@ -1,0 +1,84 @@
+#include "replication/postgresql/reload_sink.h"
+
+#include <arrow/array/util.h>
+#include <arrow/util/byte_size.h>
+
+#include "base/limits.h"
+
+namespace flatbed::replication {
+namespace {
+
+struct HeldRows final : Part {
+  size_t bytes() const override { return size; }
+
+  arrow::RecordBatchVector batches;
+  size_t size = 0;
+};
+
+class Holder final : public Encoder {
+ public:
+  Status Add(Batch& batch) override {
+    if (batch.row_count() == 0) return Status::OK();
+    held_->batches.push_back(batch.rows);
+    held_->rows += batch.rows->num_rows();
+    held_->size += arrow::util::TotalBufferSize(*batch.rows);
+    return Status::OK();
+  }
+  size_t held_bytes() const override { return held_->size; }
+  Result<std::unique_ptr<Part>> Seal() override { return std::exchange(held_, std::make_unique<HeldRows>()); }
+
+ private:
+  std::unique_ptr<HeldRows> held_ = std::make_unique<HeldRows>();
+};
+
+class ReloadSink final : public Sink {
+ public:
+  ReloadSink(Replica& replica, std::shared_ptr<const Table> table, std::function<Stamp()> next_stamp)
+      : replica_(replica), table_(std::move(table)), next_stamp_(std::move(next_stamp)) {}
+
+  Status Truncate() {
+    ARROW_ASSIGN_OR_RAISE(const auto null, arrow::MakeArrayOfNull(arrow::utf8(), 1));
+    return HandOn(Operation::kTruncate, 1, arrow::ArrayDataVector(table_->columns.size(), null->data()));
+  }
+
+  int64_t split_bytes() const override { return 2 * kMiB; }
+  Result<std::unique_ptr<Encoder>> MakeEncoder() const override { return std::make_unique<Holder>(); }
+
+  Status Append(Part& part) override {
+    for (const auto& rows : static_cast<HeldRows&>(part).batches)
+      ARROW_RETURN_NOT_OK(HandOn(Operation::kInsert, rows->num_rows(), rows->column_data()));
+    return Status::OK();
+  }
+
+  Result<std::string> Prepare() override { return ""; }
+  Status Commit(std::span<const std::string> /*handles*/, std::string_view /*receipt*/) override {
+    return Status::OK();
+  }
+  Result<bool> Recover(std::span<const std::string> /*handles*/) override { return false; }
+
+ private:
+  Status HandOn(Operation operation, int64_t count, arrow::ArrayDataVector columns) {
+    Changes changes{.table = table_, .stamps = std::vector<Stamp>(count)};
+    std::ranges::generate(changes.stamps, std::ref(next_stamp_));
+    changes.batch.rows = arrow::RecordBatch::Make(schema_, count, std::move(columns));
+    changes.batch.operations = std::make_shared<arrow::UInt8Array>(
+        count, arrow::Buffer::FromString(std::string(count, static_cast<char>(operation))));
+    return replica_.Add(changes);
+  }
+
+  Replica& replica_;
+  std::shared_ptr<const Table> table_;
+  std::shared_ptr<arrow::Schema> schema_ = table_->Schema();
+  std::function<Stamp()> next_stamp_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Sink>> OpenReloadSink(Replica& replica, std::shared_ptr<const Table> table,
+                                             std::function<Stamp()> next_stamp) {
+  auto sink = std::make_unique<ReloadSink>(replica, std::move(table), std::move(next_stamp));
+  ARROW_RETURN_NOT_OK(sink->Truncate());
+  return sink;
+}
+
+}  // namespace flatbed::replication
