@@ -1,6 +1,6 @@
 #include "replication/table.h"
 
-#include <nlohmann/json.hpp>
+#include "replication/optional_json.h"
 
 namespace flatbed::replication {
 

@@ -1,6 +1,6 @@
 #include "replication/postgresql/bookmark.h"
 
-#include <nlohmann/json.hpp>
+#include "replication/optional_json.h"
 
 namespace flatbed::replication {
 
