@@ -68,8 +68,7 @@ Status Claim(Book& book, const RunOptions& options, const std::string& run) {
   if (book.has_orphaned_rows() && !options.afresh) {
     return Mistake(
         "{} has lost the feed's receipts and kept its rows, which would be loaded twice; restore the "
-        "receipts, empty "
-        "it, or load everything once more with --afresh",
+        "receipts, empty it, or load everything once more with --afresh",
         TargetOf(book));
   }
   const Account* kin = FindKin(book);
@@ -82,8 +81,7 @@ Status Claim(Book& book, const RunOptions& options, const std::string& run) {
   if (kin != nullptr && !options.afresh) {
     return Mistake(
         "{} has the receipts of {}, and this is {}; if it was renamed or moved, --adopt goes on where that "
-        "one "
-        "stopped; if it is another feed, --afresh loads everything beside that one's rows",
+        "one stopped; if it is another feed, --afresh loads everything beside that one's rows",
         TargetOf(book), Introduced(kin->identity), Introduced(book.route().identity));
   }
   ARROW_RETURN_NOT_OK(CheckIsAlone(book));

@@ -98,6 +98,10 @@ def test_a_renamed_table_keeps_its_receipts(database):
     assert "--adopt" in feed.run(status=2).stderr
     feed.run("--adopt")
     assert database.rows("staff") == [(1, "a"), (2, "b")]
+    database.sql("alter table staff rename to crew")
+    feed.state(target={"location": database.url, "table": "crew"}).put("3.csv", "3,c")
+    feed.run("--adopt")
+    assert database.rows("crew") == [(1, "a"), (2, "b"), (3, "c")]
 
 
 def test_rows_without_their_receipts_stop_an_append(database):

@@ -63,7 +63,7 @@ class Dialect {
   virtual Result<bool> WasDropped(const std::string& identity) = 0;
   // The name under which the table took its last receipt, if it has been renamed since; otherwise empty.
   virtual Result<std::string> FormerName() = 0;
-  // Before a receipt is written: leaves on the table what those two need.
+  // Before a receipt is written: leaves on the table what Identify, WasDropped and FormerName need.
   virtual Status MakeIdentifiable() { return Status::OK(); }
 
   // For a new column, spelled as Describe would.

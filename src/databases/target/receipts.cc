@@ -21,9 +21,12 @@ Result<SqlRows> TableReceipts::Run(const std::string& sql, std::vector<SqlValue>
   return dialect_.Query(sql, values);
 }
 
-Result<std::optional<std::pair<int64_t, std::string>>> TableReceipts::Last() {
+Result<TableReceipts::Latest> TableReceipts::Last() {
   ARROW_ASSIGN_OR_RAISE(const bool are_kept, dialect_.HasReceiptsTable());
-  if (!are_kept) return std::nullopt;
+  return are_kept ? QueryLast() : Latest();
+}
+
+Result<TableReceipts::Latest> TableReceipts::QueryLast() {
   ARROW_ASSIGN_OR_RAISE(const SqlRows rows, Run("SELECT number, table_identity, version FROM " + sql_name_ +
                                                 " WHERE table_name = $1 ORDER BY number DESC LIMIT 1"));
   if (rows.empty()) return std::nullopt;
@@ -73,7 +76,7 @@ Status TableReceipts::Add(std::string_view receipt, const std::string& mark, int
   }
   ARROW_RETURN_NOT_OK(dialect_.MakeIdentifiable());
   ARROW_ASSIGN_OR_RAISE(const std::string identity, dialect_.Identify());
-  ARROW_ASSIGN_OR_RAISE(const auto last, Last());
+  ARROW_ASSIGN_OR_RAISE(const auto last, QueryLast());
   return Run("INSERT INTO " + sql_name_ +
                  " (table_name, number, version, table_identity, row_mark, row_count, receipt) "
                  "VALUES ($1, $2, $3, $4, $5, $6, $7)",
@@ -104,8 +107,9 @@ Status TableReceipts::DeleteRowsOf(int64_t number) {
 
 Result<std::string> TableReceipts::FindUnderFormerName() {
   ARROW_ASSIGN_OR_RAISE(const bool are_kept, dialect_.HasReceiptsTable());
-  ARROW_ASSIGN_OR_RAISE(const auto last, Last());
-  return are_kept && !last ? dialect_.FormerName() : std::string();
+  if (!are_kept) return "";
+  ARROW_ASSIGN_OR_RAISE(const auto last, QueryLast());
+  return last ? std::string() : dialect_.FormerName();
 }
 
 Status TableReceipts::TakeFrom(const std::string& former_name) {

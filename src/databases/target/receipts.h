@@ -41,8 +41,11 @@ class TableReceipts {
  private:
   // $1 is the table's name, and `values` follow.
   Result<SqlRows> Run(const std::string& sql, std::vector<SqlValue> values = {});
-  // The number and the table's identity.
-  Result<std::optional<std::pair<int64_t, std::string>>> Last();
+  // The last receipt's number, and the table's identity then.
+  using Latest = std::optional<std::pair<int64_t, std::string>>;
+  Result<Latest> Last();
+  // Once the table of receipts is known to be there.
+  Result<Latest> QueryLast();
 
   Dialect& dialect_;
   std::string sql_name_;

@@ -76,7 +76,7 @@ Result<TableColumn> NewColumn(Dialect& dialect, const Field& field, const SinkRe
 
 // The fields' columns, and those that fill themselves.
 Status TakeOver(Dialect& dialect, const TableShape& shape, std::span<const TableColumn* const> matched,
-                const SinkRequest& request) {
+                const SinkRequest& request, const BeforeChange& before_change) {
   std::vector<TableColumn> columns;
   bool differs = false;
   for (const auto& [field, old] : std::views::zip(request.definition.fields, matched)) {
@@ -94,7 +94,9 @@ Status TakeOver(Dialect& dialect, const TableShape& shape, std::span<const Table
     if (column.has_default) columns.push_back(column);
     differs |= !column.has_default;
   }
-  return differs ? dialect.Reshape(shape, columns) : Status::OK();
+  if (!differs) return Status::OK();
+  ARROW_RETURN_NOT_OK(before_change());
+  return dialect.Reshape(shape, columns);
 }
 
 // Floats hold the integers up to 2^53.
@@ -109,15 +111,17 @@ Result<bool> WouldRound(Dialect& dialect, const TableColumn& column, const Type&
 
 // Whether anything has changed.
 Result<bool> Extend(Dialect& dialect, std::span<const TableColumn* const> matched,
-                    const Definition& definition) {
+                    const Definition& definition, const BeforeChange& before_change) {
   bool has_changed = false;
   for (const auto& [field, column] : std::views::zip(definition.fields, matched)) {
     if (column == nullptr && definition.extra_columns != ExtraColumns::kIgnore) {
       ARROW_ASSIGN_OR_RAISE(const std::string type, dialect.SqlTypeOf(field));
+      ARROW_RETURN_NOT_OK(before_change());
       ARROW_RETURN_NOT_OK(dialect.Query(
           Formatted("ALTER TABLE {} ADD COLUMN {} {}", dialect.table().Sql(), QuotedName(field.name), type)));
       has_changed = true;
     } else if (const auto wider = column != nullptr ? WiderType(field, *column) : std::nullopt) {
+      ARROW_RETURN_NOT_OK(before_change());
       ARROW_ASSIGN_OR_RAISE(const bool would_round, WouldRound(dialect, *column, *wider));
       if (would_round) continue;
       ARROW_ASSIGN_OR_RAISE(const bool is_widened, dialect.Widen(*column, *wider));
@@ -162,7 +166,8 @@ Result<std::string> CreateTable(Dialect& dialect, const SinkRequest& request) {
   return dialect.Create(columns, request.primary_key, /*may_wait=*/!request.finds_refused_rows);
 }
 
-Result<TableShape> AdaptTable(Dialect& dialect, TableShape shape, const SinkRequest& request) {
+Result<TableShape> AdaptTable(Dialect& dialect, TableShape shape, const SinkRequest& request,
+                              const BeforeChange& before_change) {
   const Definition& definition = request.definition;
   if (definition.schema_changes == SchemaChanges::kRefuse || definition.fields.empty()) return shape;
   const std::vector<const TableColumn*> matched = Match(definition.fields, shape);
@@ -172,11 +177,11 @@ Result<TableShape> AdaptTable(Dialect& dialect, TableShape shape, const SinkRequ
   const bool is_unrelated = std::ranges::count(matched, nullptr) == std::ssize(matched);
   const bool is_allowed = definition.schema_changes == SchemaChanges::kAllow;
   if (request.takes_over && (shape.is_own || is_unrelated || (is_allowed && !names_fit))) {
-    ARROW_RETURN_NOT_OK(TakeOver(dialect, shape, matched, request));
+    ARROW_RETURN_NOT_OK(TakeOver(dialect, shape, matched, request, before_change));
   } else if (shape.is_own || is_allowed) {
     // Rows that share no column with the table are some other table's.
     if (is_unrelated) return shape;
-    ARROW_ASSIGN_OR_RAISE(const bool has_changed, Extend(dialect, matched, definition));
+    ARROW_ASSIGN_OR_RAISE(const bool has_changed, Extend(dialect, matched, definition, before_change));
     if (!has_changed) return shape;
   } else {
     return shape;

@@ -2,6 +2,7 @@
 // load's transaction.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "formats/format.h"
 
 namespace flatbed {
+
+// Called before each change to the columns of a table that is there.
+using BeforeChange = std::function<Status()>;
 
 // The bits that the field's integers or floats need.
 int BitsOf(const Field& field);
@@ -18,7 +22,8 @@ Result<std::string> CreateTable(Dialect& dialect, const SinkRequest& request);
 
 // Adds, widens and, in a table that is taken over and has been emptied, drops columns, as far as the request
 // allows. Returns the table as it is then.
-Result<TableShape> AdaptTable(Dialect& dialect, TableShape shape, const SinkRequest& request);
+Result<TableShape> AdaptTable(Dialect& dialect, TableShape shape, const SinkRequest& request,
+                              const BeforeChange& before_change);
 
 // A field without a column, a required column without a field, and a column that is narrower than a declared
 // type are refusals.

@@ -25,6 +25,7 @@ class TableSink final : public Sink {
     ARROW_ASSIGN_OR_RAISE(const TableShape shape, ReadyTable());
     ARROW_ASSIGN_OR_RAISE(bindings_, Bind(dialect_, shape, request_));
     if (bindings_.empty()) return Status::OK();
+    if (request_.merges || request_.finds_refused_rows) ARROW_RETURN_NOT_OK(DeleteReplacedRows());
     if (request_.merges && (had_rows_ || !(is_new_ || HasUniqueKey(shape, bindings_)))) {
       merge_.emplace(dialect_, shape, bindings_, request_.newer_by);
       ARROW_RETURN_NOT_OK(merge_->Start());
@@ -56,6 +57,7 @@ class TableSink final : public Sink {
   Status Append(Part& part) override {
     if (part.rows == 0 || !failure_.ok()) return Status::OK();
     if (!loader_) return Refuse({ErrorCode::kMissingColumn, "the rows have no columns"});
+    ARROW_RETURN_NOT_OK(DeleteReplacedRows());
     auto& rows = static_cast<RowsPart&>(part);
     if (request_.finds_refused_rows) return AppendWithCare(rows);
     rows_ += part.rows;
@@ -65,6 +67,7 @@ class TableSink final : public Sink {
   }
 
   Result<std::string> Prepare() override {
+    ARROW_RETURN_NOT_OK(DeleteReplacedRows());
     if (loader_ && !request_.finds_refused_rows && failure_.ok()) failure_ = FinishAtOnce();
     ARROW_RETURN_NOT_OK(failure_);
     loader_.reset();
@@ -118,23 +121,27 @@ class TableSink final : public Sink {
     if (replaces() || request_.merges) {
       ARROW_ASSIGN_OR_RAISE(had_rows_, HasRows(dialect_));
     }
-    ARROW_RETURN_NOT_OK(DeleteOldRows());
-    return AdaptTable(dialect_, *std::move(shape), request_);
+    has_rows_to_replace_ = replaces() && had_rows_;
+    if (has_rows_to_replace_ || !request_.supersedes.empty()) ARROW_RETURN_NOT_OK(CheckNoCascade());
+    if (!replaces()) {
+      for (const int64_t number : request_.supersedes)
+        ARROW_RETURN_NOT_OK(TableReceipts(dialect_).DeleteRowsOf(number));
+    }
+    return AdaptTable(dialect_, *std::move(shape), request_, [this] { return DeleteReplacedRows(); });
   }
 
-  // With DELETE, since a reader whose snapshot is older than a TRUNCATE finds the table empty.
-  Status DeleteOldRows() {
-    if (!(replaces() && had_rows_) && request_.supersedes.empty()) return Status::OK();
+  Status CheckNoCascade() {
     ARROW_ASSIGN_OR_RAISE(const SqlRows others, dialect_.TablesInCascade());
-    if (!others.empty()) {
-      return Mistake("deleting the rows of {} would change those of {}, through a foreign key; merge instead",
-                     name_, Printable(others[0][0].value_or("")));
-    }
-    if (replaces())
-      return At("replacing " + name_, dialect_.Change("DELETE FROM " + dialect_.table().Sql()).status());
-    for (const int64_t number : request_.supersedes)
-      ARROW_RETURN_NOT_OK(TableReceipts(dialect_).DeleteRowsOf(number));
-    return Status::OK();
+    if (others.empty()) return Status::OK();
+    return Mistake("deleting the rows of {} would change those of {}, through a foreign key; merge instead",
+                   name_, Printable(others[0][0].value_or("")));
+  }
+
+  // As late as can be, since the job may drop the sink once it has seen the columns. With DELETE, since a
+  // reader whose snapshot is older than a TRUNCATE finds the table empty.
+  Status DeleteReplacedRows() {
+    if (!std::exchange(has_rows_to_replace_, false)) return Status::OK();
+    return At("replacing " + name_, dialect_.Change("DELETE FROM " + dialect_.table().Sql()).status());
   }
 
   // Sees the rows that were sent into the table.
@@ -189,6 +196,7 @@ class TableSink final : public Sink {
   Transaction transaction_{dialect_};
   bool is_new_ = false;
   bool had_rows_ = false;
+  bool has_rows_to_replace_ = false;
   std::string add_key_;
   std::vector<Binding> bindings_;
   std::optional<Merge> merge_;

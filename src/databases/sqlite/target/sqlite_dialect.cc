@@ -135,20 +135,19 @@ class SqliteDialect final : public Dialect {
   }
 
   Result<std::string> FormerName() override {
-    ARROW_ASSIGN_OR_RAISE(const SqlRows rows,
-                          Query("SELECT name FROM main.sqlite_schema WHERE type = 'trigger' AND tbl_name = "
-                                "$1 COLLATE NOCASE AND instr(name, $2) = 1",
-                                {table_.name, std::string(kWitnessPrefix)}));
-    return rows.empty() ? "" : rows[0][0].value_or("").substr(kWitnessPrefix.size());
+    ARROW_ASSIGN_OR_RAISE(const auto names, WitnessedNames());
+    return names.empty() ? "" : names.back();
   }
 
   Status MakeIdentifiable() override {
-    ARROW_ASSIGN_OR_RAISE(const bool has_witness, HasWitness());
-    if (has_witness) return Status::OK();
-    // It may have stayed with a table that was renamed.
-    ARROW_RETURN_NOT_OK(Query("DROP TRIGGER IF EXISTS " + QuotedName(WitnessName())));
+    ARROW_ASSIGN_OR_RAISE(auto stale, WitnessedNames());
+    if (HasOwnName(stale)) return Status::OK();
+    // The witness of this name may have stayed with a table that was renamed.
+    stale.push_back(table_.name);
+    for (const std::string& name : stale)
+      ARROW_RETURN_NOT_OK(Query("DROP TRIGGER IF EXISTS " + WitnessOf(name)));
     return Query(Formatted("CREATE TRIGGER {} AFTER UPDATE OF flatbed_nothing ON {} BEGIN SELECT 1; END",
-                           QuotedName(WitnessName()), QuotedName(table_.name)))
+                           WitnessOf(table_.name), QuotedName(table_.name)))
         .status();
   }
 
@@ -239,12 +238,26 @@ class SqliteDialect final : public Dialect {
     return Query(query, {value}).Map([](const SqlRows& rows) { return !rows.empty(); });
   }
 
-  std::string WitnessName() const { return std::string(kWitnessPrefix) + table_.name; }
+  static std::string WitnessOf(const std::string& table) {
+    return QuotedName(std::string(kWitnessPrefix) + table);
+  }
+
+  // The names that the table had when it got its witnesses, the oldest first.
+  Result<std::vector<std::string>> WitnessedNames() {
+    ARROW_ASSIGN_OR_RAISE(const SqlRows rows,
+                          Query("SELECT name FROM main.sqlite_schema WHERE type = 'trigger' "
+                                "AND tbl_name = $1 COLLATE NOCASE AND instr(name, $2) = 1 ORDER BY rowid",
+                                {table_.name, std::string(kWitnessPrefix)}));
+    std::vector<std::string> names;
+    names.reserve(rows.size());
+    for (const auto& row : rows) names.push_back(row[0].value_or("").substr(kWitnessPrefix.size()));
+    return names;
+  }
+  bool HasOwnName(const std::vector<std::string>& names) const {
+    return std::ranges::contains(names, AsciiLower(table_.name), AsciiLower);
+  }
   Result<bool> HasWitness() {
-    return Finds(
-        "SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger' AND tbl_name = $1 COLLATE NOCASE "
-        "AND name = 'flatbed_witness_' || $1 COLLATE NOCASE",
-        table_.name);
+    return WitnessedNames().Map([this](const std::vector<std::string>& names) { return HasOwnName(names); });
   }
 
   Status CheckForeignKeys() {
