@@ -40,6 +40,8 @@ struct Replication {
   ChangeStyle changes = ChangeStyle::kStore;
 
   std::string layout;
+  std::vector<std::string> change_columns;
+  std::optional<Duration> settle;  // the feed's
 };
 
 // From Feed::replication.

@@ -56,13 +56,15 @@ std::span<const Option<Replication>> ReplicationOptions() {
      "Whether changes are written with header columns, or inserts alone as plain rows."},
 
     {"layout", &kReading, Choice<std::string>(&R::layout, {"replicate"}), "required", "The source is a folder as Qlik Replicate writes it."},
+    {"change_columns", &kReading, Into(&R::change_columns, Takes::kTextList, read::ChoicesOf), "those that the file names",
+     "For plain change rows: the columns before the data, as in `[operation, table, timestamp, user]`."},
   };
   // clang-format on
   return kOptions;
 }
 
 Result<Replication> ReplicationOf(const Feed& feed) {
-  Replication replication;
+  Replication replication{.settle = feed.settle};
   ARROW_RETURN_NOT_OK(ApplyOptions(feed.replication, ReplicationOptions(), replication));
   return replication;
 }
