@@ -46,7 +46,7 @@ class Server:
 
 
 @contextmanager
-def postgresql() -> Iterator[Server]:
+def postgresql(wal_level: str = "replica") -> Iterator[Server]:
     """On loopback, with its files in the temporary folder. It inherits this process's CPUs."""
-    with servers.postgresql(**_SETTINGS) as server:
+    with servers.postgresql(**_SETTINGS, wal_level=wal_level) as server:
         yield Server(server.url())

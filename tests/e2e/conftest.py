@@ -1,11 +1,9 @@
-import uuid
-
 import pytest
 import servers
 
-from databases import PostgresqlDatabase, SqliteDatabase
+from databases import SqliteDatabase, new_database
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "replication")
 
 
 @pytest.fixture(autouse=True)
@@ -27,11 +25,15 @@ def postgresql_server():
 @pytest.fixture
 def postgresql(postgresql_server):
     """An empty database."""
-    name = f"test_{uuid.uuid4().hex}"
-    with postgresql_server.connect() as admin:
-        admin.execute(f"create database {name} strategy file_copy")
-        yield PostgresqlDatabase(postgresql_server, name)
-        admin.execute(f"drop database {name} with (force)")
+    with new_database(postgresql_server) as database:
+        yield database
+
+
+@pytest.fixture
+def source(postgresql_server):
+    """Another, to replicate from."""
+    with new_database(postgresql_server) as database:
+        yield database
 
 
 @pytest.fixture

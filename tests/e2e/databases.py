@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import uuid
 
 
 class Database:
@@ -27,6 +28,18 @@ class PostgresqlDatabase(Database):
 
     def has(self, table):
         return self.sql("select to_regclass(%s)", table) != [(None,)]
+
+
+@contextlib.contextmanager
+def new_database(server):
+    """Its replication slots are dropped with it, for which none may be in use."""
+    name = f"test_{uuid.uuid4().hex}"
+    senders = "select pg_terminate_backend(active_pid, 30000) from pg_replication_slots where database = %s"
+    with server.connect() as admin:
+        admin.execute(f"create database {name} strategy file_copy")
+        yield PostgresqlDatabase(server, name)
+        admin.execute(senders, [name])
+        admin.execute(f"drop database {name} with (force)")
 
 
 class SqliteDatabase(Database):

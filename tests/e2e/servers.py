@@ -58,6 +58,9 @@ class Postgresql:
             "port": self.port,
             "listen_addresses": "127.0.0.1",
             "unix_socket_directories": "",
+            "wal_level": "logical",
+            "max_replication_slots": 32,
+            "max_wal_senders": 32,
         } | settings
         with (self.data / "postgresql.conf").open("a") as file:
             file.writelines(f"{key} = '{value}'\n" for key, value in settings.items())
