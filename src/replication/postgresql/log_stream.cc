@@ -96,9 +96,14 @@ Status LogStream::Confirm(pgoutput::Lsn durable, bool wants_keepalive) {
 void LogStream::End() {
   if (PQputCopyEnd(session_->handle(), nullptr) != 1) return;
   const auto deadline = std::chrono::steady_clock::now() + 2s;
-  const auto has_time = [&] { return std::chrono::steady_clock::now() < deadline; };
-  // What is still on its way comes again in the next run. The stream's end looks like a failure.
-  while (has_time() && Next(50ms).ok()) {
+  const auto wait = [&] { return std::chrono::steady_clock::now() < deadline && Receive(50ms).ok(); };
+  // What is still on its way comes again in the next run.
+  for (int size = 1; size > 0 || (size == 0 && wait());) {
+    char* bytes = nullptr;
+    size = PQgetCopyData(session_->handle(), &bytes, /*async=*/1);
+    PQfreemem(bytes);
+  }
+  while (PQisBusy(session_->handle()) != 0 && wait()) {
   }
 }
 
