@@ -17,6 +17,11 @@ enum class OnRewrite : uint8_t { kReload, kIgnore };
 enum class RangeBound : uint8_t { kUpper, kLower };
 enum class ChangeStyle : uint8_t { kStore, kApply };
 enum class MaskOrder : uint8_t { kBytes, kNumber };
+enum class OnTruncate : uint8_t { kRow, kStop, kIgnore };
+enum class LoadCounter : uint8_t { kHex, kDecimal };
+enum class QuoteValues : uint8_t { kNeeded, kStrings, kAll };
+enum class SecondFractions : uint8_t { kTrimmed, kPadded };
+enum class AfterCommand : uint8_t { kLeave, kArchive, kDelete };
 
 // N boundaries make N + 1 segments.
 struct SegmentRanges {
@@ -38,6 +43,28 @@ struct Replication {
   MaskOrder mask_order = MaskOrder::kBytes;
 
   ChangeStyle changes = ChangeStyle::kStore;
+  std::vector<std::string> header_columns;  // empty for all
+  bool before_images = false;
+  OnTruncate on_truncate = OnTruncate::kRow;
+  int64_t change_file_size = 32'000'000;
+  Duration change_file_age = std::chrono::minutes(1);
+  std::optional<Duration> change_file_idle;
+  bool header_types = false;
+  bool metadata_files = true;
+  LoadCounter load_counter = LoadCounter::kHex;
+  int64_t load_counter_digits = 8;
+  std::string file_name_timezone = "UTC";
+  QuoteValues quote_values = QuoteValues::kNeeded;
+  std::vector<std::string> boolean_words{"true", "false"};
+  SecondFractions second_fractions = SecondFractions::kTrimmed;
+  bool reference_file = false;
+  std::string reference_folder;
+  std::string reference_name;
+  std::vector<std::string> post_command;
+  std::string post_command_folder;
+  Duration post_command_timeout = std::chrono::hours(1);
+  AfterCommand after_command = AfterCommand::kLeave;
+  std::string archive_folder;
 
   std::string layout;
   std::vector<std::string> change_columns;

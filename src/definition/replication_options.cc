@@ -9,6 +9,7 @@ using namespace option_makers;
 
 auto Period(auto member) { return Into(member, Takes::kNumberOrText, read::DurationOf); }
 auto Size(auto member) { return Into(member, Takes::kNumberOrText, read::ByteCountOf); }
+auto Texts(auto member) { return Into(member, Takes::kTextList, read::ChoicesOf); }
 
 Result<std::map<std::string, SegmentRanges>> RangesOf(const YamlNode& node) {
   const auto mistake = [](const YamlNode& at) {
@@ -54,6 +55,32 @@ std::span<const Option<Replication>> ReplicationOptions() {
 
     {"changes", &kWriting, Choice<ChangeStyle>(&R::changes, {"store", "apply"}), "`store`",
      "Whether changes are written with header columns, or inserts alone as plain rows."},
+    {"header_columns", &kWriting, Texts(&R::header_columns), "all seven", "Which header columns are written, named without their prefix."},
+    {"before_images", &kWriting, Flag(&R::before_images), "`false`", "Whether the old row of an update is written too, where the source gives it."},
+    {"on_truncate", &kWriting, Choice<OnTruncate>(&R::on_truncate, {"row", "stop", "ignore"}), "`row`",
+     "Whether a truncation is a row with the operation `T`, stops the feed, or is left out."},
+    {"change_file_size", &kWriting, Size(&R::change_file_size), "`32MB`", "The size at which a change file is closed."},
+    {"change_file_age", &kWriting, Period(&R::change_file_age), "`1m`", "How long after the first waiting change the change files are closed."},
+    {"change_file_idle", &kWriting, Period(&R::change_file_idle), "no limit", "How long after the last change they are closed."},
+    {"header_types", &kWriting, Flag(&R::header_types), "`false`", "Whether the header of delimited text has types, as in `id:INT4`."},
+    {"metadata_files", &kWriting, Flag(&R::metadata_files), "`true`", "Whether each data file has a `.dfm` file."},
+    {"load_counter", &kWriting, Choice<LoadCounter>(&R::load_counter, {"hex", "decimal"}), "`hex`", "How load files are numbered."},
+    {"load_counter_digits", &kWriting, Number(&R::load_counter_digits, 5, 16), "`8`", "The width of that number."},
+    {"file_name_timezone", &kWriting, Text(&R::file_name_timezone), "`UTC`", "The zone of the times that name change files."},
+    {"quote_values", &kWriting, Choice<QuoteValues>(&R::quote_values, {"needed", "strings", "all"}), "`needed`", "Which values of delimited text stand in quotes."},
+    {"boolean_words", &kWriting, Texts(&R::boolean_words), "`[true, false]`", "How delimited text spells true and false."},
+    {"second_fractions", &kWriting, Choice<SecondFractions>(&R::second_fractions, {"trimmed", "padded"}), "`trimmed`",
+     "Whether times in text drop their last zeros, or have all the decimals of their column."},
+    {"reference_file", &kWriting, Flag(&R::reference_file), "`false`", "Whether a file lists the table and the path of each change file."},
+    {"reference_folder", &kWriting, Text(&R::reference_folder), "the target", "Where that file is."},
+    {"reference_name", &kWriting, Text(&R::reference_name), "the feed's name", "What its name starts with."},
+    {"post_command", &kWriting, Texts(&R::post_command), "",
+     "A program and its arguments, run for each published data file. The file's path replaces `{file}`, or else comes last."},
+    {"post_command_folder", &kWriting, Text(&R::post_command_folder), "the feed's folder", "Where the command runs."},
+    {"post_command_timeout", &kWriting, Period(&R::post_command_timeout), "`1h`", "After how long the command is killed, to be tried again."},
+    {"after_command", &kWriting, Choice<AfterCommand>(&R::after_command, {"leave", "archive", "delete"}), "`leave`",
+     "What becomes of a file once its command has succeeded."},
+    {"archive_folder", &kWriting, Text(&R::archive_folder), "", "Where `after_command: archive` moves files."},
 
     {"layout", &kReading, Choice<std::string>(&R::layout, {"replicate"}), "required", "The source is a folder as Qlik Replicate writes it."},
     {"change_columns", &kReading, Into(&R::change_columns, Takes::kTextList, read::ChoicesOf), "those that the file names",
