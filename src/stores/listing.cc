@@ -18,6 +18,8 @@ using Patterns = std::span<const std::string>;
 std::string_view LastPart(std::string_view path) { return path.substr(path.find_last_of('/') + 1); }
 bool IsZip(std::string_view path) { return AsciiLower(path).ends_with(".zip"); }
 
+}  // namespace
+
 bool IsLeftOut(std::string_view name, bool is_folder) {
   constexpr auto kInProgress = std::to_array<std::string_view>(
       {".tmp", ".part", ".filepart", ".partial", ".crdownload", "._copying_"});
@@ -28,8 +30,6 @@ bool IsLeftOut(std::string_view name, bool is_folder) {
   return name.starts_with('_') || name.starts_with("~$") ||
          std::ranges::any_of(kInProgress, [&](std::string_view end) { return lower.ends_with(end); });
 }
-
-}  // namespace
 
 bool PrecedesByName(std::string_view a, std::string_view b) {
   const bool by_bytes = a < b;

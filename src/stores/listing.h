@@ -23,6 +23,9 @@ struct ListedFile {
 // The order of names in which digits compare as numbers.
 bool PrecedesByName(std::string_view a, std::string_view b);
 
+// Whether a name is that of something hidden, or of an upload in progress.
+bool IsLeftOut(std::string_view name, bool is_folder);
+
 class Listing {
  public:
   // Null if the location is one file, or a pipe. With `opens_archives`, a zip stands for its entries.

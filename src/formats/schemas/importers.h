@@ -15,6 +15,8 @@ inline constexpr std::string_view kUuidPattern = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}
 Result<Draft> ImportAvroSchema(std::string_view json, const std::string& path);
 Result<Draft> ImportInformaticaColumns(const Document& document);
 Result<Draft> ImportQlikMetadata(const Document& document);
+// The part of that which comes from `formatInfo`.
+Status ImportQlikDialect(const Document& format_info, Draft& draft);
 
 Result<Draft> ImportTableSchema(const Document& schema, Role role);
 // Also takes a lone resource. Files that it names are relative to `path`.

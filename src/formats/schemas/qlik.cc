@@ -34,7 +34,9 @@ Status AddType(const Document& column, DraftField& field) {
   return Status::OK();
 }
 
-Status AddDialect(const Document& format_info, Draft& draft) {
+}  // namespace
+
+Status ImportQlikDialect(const Document& format_info, Draft& draft) {
   static const std::map<std::string_view, std::string_view> kKeys = {{"fieldDelimiter", "delimiter"},
                                                                      {"recordDelimiter", "row_delimiter"},
                                                                      {"quoteChar", "quote"},
@@ -57,8 +59,6 @@ Status AddDialect(const Document& format_info, Draft& draft) {
   return Status::OK();
 }
 
-}  // namespace
-
 Result<Draft> ImportQlikMetadata(const Document& document) {
   const Document data = document["dataInfo"];
   if (!data["columns"].is_list()) return Mistake("a .dfm file is JSON with a list under dataInfo.columns");
@@ -67,7 +67,7 @@ Result<Draft> ImportQlikMetadata(const Document& document) {
   if (const Document file = document["fileInfo"]; file["recordCount"])
     draft.Remark(Formatted("from the metadata of {}, whose recordCount is {}", file["name"].text(),
                            file["recordCount"].text()));
-  ARROW_RETURN_NOT_OK(AddDialect(document["formatInfo"], draft));
+  ARROW_RETURN_NOT_OK(ImportQlikDialect(document["formatInfo"], draft));
 
   std::multimap<int64_t, Document> columns;
   for (const Document& column : data["columns"].items()) {

@@ -1,4 +1,4 @@
-// A folder in Replicate's layout as the source of replication (docs/replication-databases.md).
+// A folder in Replicate's layout as the source of replication (docs/replication-file-source.md).
 #pragma once
 
 #include <string>
