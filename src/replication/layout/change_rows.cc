@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/formatted.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "values/gather.h"
 #include "values/native.h"

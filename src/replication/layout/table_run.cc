@@ -56,6 +56,7 @@ class TableRun {
   Status Run() {
     bookmark_.starts_over |= task_.afresh && table_.is_in_replica;
     files_ = FilesAfter(bookmark_, table_.files);
+    if (task_.adopt) OmitFilesWithoutData();
     if (!(bookmark_.starts_over ? MayStartOver() : MayGoOn())) return Status::OK();
     while (next_ < files_.size() && !task_.stop.stop_requested()) {
       Group group{.after = bookmark_.starts_over ? Bookmark{.folder = bookmark_.folder} : bookmark_};
@@ -71,7 +72,7 @@ class TableRun {
   bool MayGoOn() {
     const std::optional<Objection> objection = ReviewPast(table_.files, bookmark_);
     if (objection && !task_.adopt) return Reject(objection->path, Refuse(objection->refusal));
-    if (objection) task_.note(Formatted("going on without {}", Printable(objection->path)));
+    if (objection) NoteOmission(objection->path);
     return true;
   }
 
@@ -136,7 +137,8 @@ class TableRun {
         return Reject(file.path, Refuse(*refusal));
       const bool is_load_cut = last != nullptr && last->load && !file.load;
       const std::string gap = is_load_cut ? "a load file" : FindGap(file, metadata, group.after);
-      if (!gap.empty() && !MayPassOver(gap, file)) return false;
+      if (!gap.empty() && !task_.adopt) return RejectForGap(gap, file);
+      if (!gap.empty()) NoteOmission(gap);
       if (metadata == nullptr || !metadata->own) NoteSkippedCounter(file, group.after);
       is_continued = IsContinued(file, metadata, group.after);
       group.after.Pass(file, member.facts);
@@ -147,7 +149,8 @@ class TableRun {
   bool Open(Member& member) const {
     const DataFile& file = *member.file;
     const std::optional<FileFacts> facts = FactsOf(file.path);
-    if (!file.has_data || !facts) return Wait(file, "for its data, and so do the table's later files");
+    if (!file.has_data && &file != files_.back()) return RejectForGap(file.stem + "'s data file", file);
+    if (!file.has_data || !facts) return Wait(file, "for its data file");
     member.facts = *facts;
     if (table_.needs_metadata && !file.has_metadata) return Wait(file, "for its .dfm file");
     if (table_.needs_settling && std::min(facts->modified, facts->arrived) > settled_at_)
@@ -162,16 +165,23 @@ class TableRun {
                                                Printable(name.Text()), Printable(table_.name.Text()))}));
   }
 
-  bool MayPassOver(const std::string& gap, const DataFile& file) const {
-    if (task_.adopt) {
-      task_.note(Formatted("going on without {} of {}", Printable(gap), Printable(table_.name.Text())));
-      return true;
-    }
+  void NoteOmission(const std::string& what) const {
+    task_.note(Formatted("{} goes on without {}", Printable(table_.name.Text()), Printable(what)));
+  }
+
+  void OmitFilesWithoutData() {
+    std::erase_if(files_, [&](const DataFile* file) {
+      if (!file->has_data) NoteOmission(file->stem);
+      return !file->has_data;
+    });
+  }
+
+  bool RejectForGap(const std::string& gap, const DataFile& file) const {
     return Reject(
         file.path,
         Refuse({ErrorCode::kHeldBack,
-                Formatted("{} comes before this file and is missing, so the table has stopped; put it "
-                          "back, or go on without it with run --adopt; after a new load, {}",
+                Formatted("{} is missing, so the table has stopped here; put it back, or go on without it "
+                          "with run --adopt; after a new load, {}",
                           Printable(gap), kAfreshAdvice)}));
   }
 
