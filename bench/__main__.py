@@ -16,6 +16,7 @@ from bench.feeds import Feeds
 from bench.inputs import MB, SMALL_SIZE, provide
 from bench.model import JOBS, BenchError, Job
 from bench.race import Race, Result
+from bench.replication import Replication
 
 _TMPFS = Path("/dev/shm")
 _WARM_UP_SIZE = 1 * MB
@@ -25,6 +26,7 @@ _LOADS: dict[str, Callable[[int, Path, Path, int, int], "_Load"]] = {
     "databases-in": DatabasesIn,
     "databases-out": DatabasesOut,
     "feeds": Feeds,
+    "replication": Replication,
 }
 _PAIRS = [f"{given}-{wanted}" for given, wanted in formats.JOBS]
 _MEMORY_PERCENTS = (30, 300)  # of --size

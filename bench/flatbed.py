@@ -49,6 +49,9 @@ class Command:
                 return Timing(seconds, timings["serial"] / timings["busy"] if timings["busy"] else 0.0)
         raise BenchError(f"flatbed printed no timings for {self.words}")
 
+    def seconds(self) -> float:
+        return self._run()[0]
+
     def peak_bytes(self) -> int:
         launcher = (sys.executable, "-I", "-S", str(Path(__file__).with_name("peak.py")))
         return int(self._run(launcher)[1].stdout.splitlines()[-1])
