@@ -1,8 +1,10 @@
 #include "values/arrow_types.h"
 
 #include <arrow/extension/json.h>
-
 #include <arrow/type_traits.h>
+
+#include <atomic>
+
 #include "base/scratch.h"
 
 namespace flatbed {
@@ -66,6 +68,8 @@ class ReusedBuffer::Memory final : public arrow::Buffer {
 
 char* ReusedBuffer::TakeBytes(size_t size) {
   if (buffer_.use_count() != 1) buffer_ = std::make_shared<Memory>();
+  // use_count is a relaxed load, and the thread that let go of the buffer may just have read it.
+  std::atomic_thread_fence(std::memory_order_acquire);
   return static_cast<Memory&>(*buffer_).Resize(size);
 }
 
