@@ -1,50 +1,16 @@
-"""PostgreSQL and SQLite as sources: tables, queries, their types, and many tables at once."""
+"""PostgreSQL and SQLite as sources: tables, queries and their types."""
 
 import datetime as dt
-import json
 import math
-import os
 import subprocess
 import uuid
 from decimal import Decimal
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 import yaml
-from harness import LENIENT, Outcome, define, fields, flatbed, listing, rows_of, running, wait_until, write
-from servers import PASSWORD
-
-from databases import SqliteDatabase
-
-
-def read(database, *args, table="t", query=None, target="out.parquet", status=0, **keys):
-    Path(target).unlink(missing_ok=True)
-    args += ("--in", f"query={query}" if query else f"table={table}")
-    args += ("-d", define(**keys)) if keys else ()
-    done = flatbed("copy", database.url, target, "--report", "report.json", *args, status=status)
-    report = Path("report.json").read_text()
-    assert PASSWORD not in done.stderr + report
-    assert Path(target).exists() == (status in (0, 4) and target != "-")
-    return Outcome(done.stdout, done.stderr, json.loads(report), Path(target))
-
-
-def make(database, columns, *rows, table="t"):
-    database.sql(f"create table {table} ({columns})")
-    for row in rows:
-        database.sql(f"insert into {table} values ({row})")
-
-
-def make_large(postgresql, table="t", rows=60_000):
-    """Several splits for a text target."""
-    postgresql.sql(
-        f"create table {table} as select n, repeat('x', 100) as pad from generate_series(1, {rows}) n"
-    )
-
-
-def numbers_in(text):
-    return [int(line.split(b",")[0]) for line in text.splitlines()[1:]]
-
+from harness import LENIENT, define, fields, flatbed, listing, running, wait_until, write
+from source_tables import ID, make, make_large, numbers_in, read
 
 # Either database
 
@@ -150,8 +116,6 @@ def test_a_row_past_the_limit_is_a_row_error(database):
 
 
 # PostgreSQL
-
-ID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 
 
 def test_postgresql_types_reach_parquet(postgresql):
@@ -405,204 +369,3 @@ def test_a_table_copies_to_another_of_the_same_database(database):
     query = "query=select * from u where n < 3"
     flatbed("copy", database.url, database.url, "--in", query, "--out", "table=u", "--overwrite")
     assert [n for n, _ in database.rows("u")] == [1, 2]
-
-
-# Round trips
-
-ODD_COLUMNS = {
-    "numeric": ["1.50", "1.5", "NaN", "-Infinity", "1e200", "1e-200"],
-    "numeric(5,2)": ["NaN", "-999.99"],
-    "numeric(60,30)": ["1.5"],
-    "real": ["NaN", "-0", "0.1", "1e-45"],
-    "double precision": ["NaN", "Infinity", "-0", "0.1"],
-    "smallint": ["-32768"],
-    "date": ["infinity", "-infinity", "4713-01-01 BC", "2024-02-29"],
-    "time without time zone": ["24:00", "00:00:00.000001"],
-    "time with time zone": ["12:00+05:30"],
-    "timestamp without time zone": ["infinity", "294276-12-31 23:59:59.999999"],
-    "timestamp with time zone": ["-infinity", "0044-03-15 12:00+00 BC", "2024-03-31 02:30+02"],
-    "interval": ["-1 year 2 days -00:00:00.000001"],
-    "uuid": [ID],
-    "json": ['{"a":  1, "a": 2}', "null"],
-    "jsonb": ['{"a": [1.10, 1e400]}', '""'],
-    "integer[]": ["{}", "[0:1]={1,NULL}", "{{1},{2}}"],
-    "text[]": ['{"","NULL",NULL,"a\\"b"}'],
-    "bytea": ["", r"\x00ff5c"],
-    "text": ["", "\\N", "a\tb\n"],
-    "character(3)": ["a"],
-    "character varying(3)": ["a "],
-    "inet": ["10.0.0.1", "10.0.0.0/8"],
-    "int4range": ["empty", "[1,)"],
-    "mood": ["sad"],
-    "pair": ["(,)", "(1,x)"],
-}
-
-
-def test_postgresql_to_postgresql_keeps_every_type_and_value(postgresql):
-    postgresql.sql("create type mood as enum ('sad'); create type pair as (a int, b text)")
-    make(postgresql, "id int, " + ", ".join(f'"{kind}" {kind}' for kind in ODD_COLUMNS))
-    for row in range(7):
-        texts = [values[row] if row < len(values) else None for values in ODD_COLUMNS.values()]
-        postgresql.sql(f"insert into t values (%s{', %s' * len(texts)})", row, *texts)
-    flatbed("copy", postgresql.url, postgresql.url, "--in", "table=t", "--out", "table=u")
-    assert postgresql.sql("select u::text from u order by id") == postgresql.sql(
-        "select t::text from t order by id"
-    )
-    types = """select format_type(atttypid, atttypmod) from pg_attribute
-               where attrelid = 'u'::regclass and attnum > 1 order by attnum"""
-    assert [kind for (kind,) in postgresql.sql(types)] == list(ODD_COLUMNS)
-
-
-def test_postgresql_comes_back_through_sqlite(postgresql, sqlite):
-    columns = "a bigint, b numeric(38,10), c float8, d bool, e date, f time"
-    columns += ", g timestamp, h timestamptz, i uuid, j json, k bytea, l numeric"
-    moment = "2024-02-29 23:59:59.000001"
-    row = f"1, {'9' * 28}.{'1' * 10}, 'NaN', true, '{moment}', '{moment}', '{moment}'"
-    row += f", '{moment}+01', '{ID}', '[1.10]', '', 1.25"
-    make(postgresql, columns, row, "null")
-    flatbed("copy", postgresql.url, sqlite.url, "--in", "table=t")
-    flatbed("copy", sqlite.url, postgresql.url, "--in", "table=t", "--out", "table=u")
-    assert postgresql.sql("select u::text from u order by a") == postgresql.sql(
-        "select t::text from t order by a"
-    )
-
-
-# Watermarks
-
-
-def run_feed(database, target, **keys):
-    """The rows that the source gave, and those that were new."""
-    ends = {
-        "source": {"location": database.url, "table": "t"},
-        "target": {"location": target.url, "table": "u"},
-    }
-    flatbed(
-        "run",
-        define("feed.yaml", name="feed", watermark="mark", **ends, **keys),
-        "--report",
-        "r.json",
-        "--overwrite",
-    )
-    report = json.loads(Path("r.json").read_text())
-    return report["rows_read"], report["rows_written"]
-
-
-@pytest.mark.parametrize(
-    ("kind", "old", "top", "new"),
-    [
-        ("bigint", "1", "50", "51"),
-        ("date", "'2020-01-01'", "'2020-02-01'", "'2020-02-02'"),
-        ("timestamp", "'2020-01-01 00:00:00'", "'2020-02-01T00:00:00'", "'2020-02-01 00:00:01'"),
-        ("timestamptz", "'2020-01-01T00:00:00Z'", "'2020-02-01T00:00:00Z'", "'2020-01-31T13:00:00-12:00'"),
-    ],
-)
-def test_rows_below_a_watermark_stay_in_the_database(database, tmp_path, kind, old, top, new):
-    target = SqliteDatabase(tmp_path / "target.db")
-    make(database, f"id integer, mark {kind}", f"1, {old}", f"2, {old}", f"3, {top}")
-    assert run_feed(database, target, null_watermark="include") == (3, 3)
-    database.sql(f"insert into t values (4, {top}), (5, {new}), (6, null)")
-    assert run_feed(database, target, null_watermark="include") == (4, 3)
-    assert [row[0] for row in target.rows("u")] == [1, 2, 3, 4, 5, 6]
-
-
-def test_an_odd_value_does_not_make_delivered_rows_look_new(postgresql):
-    make(postgresql, "mark int, due date, amount numeric", "1, '2024-01-01', 1.5")
-    run_feed(postgresql, postgresql)
-    postgresql.sql("insert into t values (1, 'infinity', 'NaN')")
-    assert run_feed(postgresql, postgresql) == (2, 1)
-    assert postgresql.sql("select u::text from u order by due") == [
-        ("(1,2024-01-01,1.5)",),
-        ("(1,infinity,NaN)",),
-    ]
-
-
-def test_a_first_fraction_does_not_make_delivered_rows_look_new(sqlite):
-    make(sqlite, "mark integer, amount numeric", "1, 5")
-    run_feed(sqlite, sqlite)
-    sqlite.sql("insert into t values (1, 5.5)")
-    assert run_feed(sqlite, sqlite) == (2, 1)
-
-
-# Many tables
-
-
-def make_three(database):
-    for number, table in enumerate(["orders", "order_lines", '"../odd"']):
-        make(database, "id integer primary key", f"{number}", table=table)
-    database.sql("create view order_view as select * from orders")
-
-
-def test_many_tables_go_to_files_of_their_names(database):
-    make_three(database)
-    flatbed(
-        "copy", database.url, "out", "--in", "tables=*", "--in", "parallel_tables=2", "--report", "r.json"
-    )
-    found = {name: rows_of(pq.read_table(f"out/{name}")) for name in os.listdir("out")}
-    assert found == {"orders.parquet": [(0,)], "order_lines.parquet": [(1,)], "___odd.parquet": [(2,)]}
-    assert json.loads(Path("r.json").read_text())["rows_written"] == 3
-    keys = ("--out", "format=delimited", "--out", "table_prefix=raw_")
-    flatbed("copy", database.url, "text/", "--in", "tables=['order?', orders, order_view]", *keys)
-    assert sorted(os.listdir("text")) == ["raw_order_view.csv", "raw_orders.csv"]
-
-
-def test_many_tables_are_checked_each_on_its_own(database):
-    make_three(database)
-    rule = define(rules=[{"check": "id <> 1"}])
-    done = flatbed("check", database.url, "--in", "tables=order*", "-d", rule, status=1)
-    assert "order_lines is refused" in done.stderr and "orders: 1 row checked" in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("target", "tables", "message"),
-    [("out/", "[orders, x*]", 'no table "x*"'), ("out.csv", "*", "is a file"), ("-", "*", "or a folder")],
-)
-def test_mistakes_with_many_tables_write_nothing(sqlite, target, tables, message):
-    make_three(sqlite)
-    assert message in flatbed("copy", sqlite.url, target, "--in", f"tables={tables}", status=2).stderr
-    assert listing() == ["data.db"]
-
-
-def test_two_tables_cannot_share_a_target(postgresql):
-    postgresql.sql("create schema a; create table a.t (id int); create table t (id int)")
-    assert (
-        "would both go to" in flatbed("copy", postgresql.url, "out/", "--in", "tables=*.*", status=2).stderr
-    )
-
-
-@pytest.mark.parametrize(
-    ("change", "is_readable"),
-    [
-        ("update b set id = 2", True),
-        ("truncate b", False),
-        ("drop table b; create table b as select 2 as id", False),
-    ],
-)
-def test_many_tables_come_from_one_snapshot(postgresql, change, is_readable):
-    postgresql.sql("create table a as select 1 as id; create table b as select 1 as id")
-    with postgresql.connect() as blocker:
-        blocker.execute("begin; lock table a")
-        with running("copy", postgresql.url, "out/", "--in", "tables=*") as process:
-            wait_until(lambda: postgresql.sql("select 1 from pg_locks where not granted"))
-            postgresql.sql(change)
-            blocker.execute("rollback")
-            assert process.wait() == (0 if is_readable else 3)
-    assert Path("out/b.parquet").exists() == is_readable
-    assert not is_readable or rows_of(pq.read_table("out/b.parquet")) == [(1,)]
-
-
-def test_many_tables_go_to_another_schema_and_merge_by_their_keys(postgresql):
-    make_three(postgresql)
-    args = ("copy", postgresql.url, postgresql.url, "--in", "tables=public.*", "--in", "parallel_tables=3")
-    assert "both a source and a target" in flatbed(*args, "--overwrite", status=2).stderr
-    args += ("--out", "schema=raw", "--mode", "merge")
-    flatbed(*args)
-    postgresql.sql("insert into orders values (7)")
-    flatbed(*args)
-    assert (postgresql.rows("raw.orders"), postgresql.rows('raw."../odd"')) == ([(0,), (7,)], [(2,)])
-
-
-def test_many_tables_go_to_sqlite(database, sqlite):
-    make_three(database)
-    keys = ("--in", "tables=order*", "--in", "parallel_tables=2", "--out", "table_prefix=raw_")
-    flatbed("copy", database.url, sqlite.url, *keys)
-    assert (sqlite.rows("raw_orders"), sqlite.rows("raw_order_lines")) == ([(0,)], [(1,)])
