@@ -4,6 +4,7 @@
 
 #include "base/formatted.h"
 #include "stores/content_hash.h"
+#include "values/names.h"
 
 namespace flatbed {
 namespace {
@@ -139,6 +140,16 @@ void Book::ForgiveOwed() {
 
 Status Book::Save(bool is_durable) {
   return use_ == BookUse::kWrite ? cache_.Write(is_durable) : Status::OK();
+}
+
+std::string ShownPosition(const Route& route, const Delivered& delivered) {
+  const auto is_secret = [&](const Field* field) {
+    return field->sensitive && FoldedName(field->name) == FoldedName(delivered.rule.field);
+  };
+  const std::string position = delivered.Position();
+  const bool is_hidden = std::ranges::any_of(route.job.source_definition.AllFields(), is_secret) ||
+                         std::ranges::any_of(route.job.target_definition.AllFields(), is_secret);
+  return is_hidden && !position.empty() ? "(hidden)" : position;
 }
 
 }  // namespace flatbed

@@ -70,4 +70,7 @@ class Book {
   bool has_orphaned_rows_ = false;
 };
 
+// Delivered::Position, but hidden if either end of the route has the watermark's field as sensitive.
+std::string ShownPosition(const Route& route, const Delivered& delivered);
+
 }  // namespace flatbed

@@ -35,8 +35,8 @@ std::string DescribePast(const Feed& feed, const Book& book) {
   if (!account.notes.empty()) {
     // A changed watermark is a reason to reset, and then its position cannot be told.
     const auto delivered = book.RecallDelivered(feed.watermark);
-    text +=
-        Formatted("  the watermark{}\n", delivered.ok() ? ", which is at " + (*delivered)->Position() : "");
+    text += Formatted("  the watermark{}\n",
+                      delivered.ok() ? ", which is at " + ShownPosition(book.route(), **delivered) : "");
   }
   if (account.kept_in > 0) text += "  the types and spellings that its first loads settled\n";
   if (!book.contents().has_rows) return text;

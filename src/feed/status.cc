@@ -67,7 +67,7 @@ Status DescribeRoute(const Feed& feed, const Route& route, const Journal& journa
                       Introduced(kin->identity));
   if (!feed.watermark.field.empty()) {
     ARROW_ASSIGN_OR_RAISE(const auto delivered, book->RecallDelivered(feed.watermark));
-    if (const std::string position = delivered->Position(); !position.empty())
+    if (const std::string position = ShownPosition(route, *delivered); !position.empty())
       text += Formatted("Position: {} = {}\n", Printable(feed.watermark.field), position);
   }
   text += Listed("Latest receipts",
