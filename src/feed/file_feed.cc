@@ -5,6 +5,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "feed/advice.h"
 #include "feed/judge.h"
 #include "feed/owed.h"
 #include "feed/readiness.h"
@@ -182,8 +183,7 @@ class FileFeed {
   Status LoadFile(const Arrival& arrival, const Ruling& ruling) {
     Loader::Load load = loader_.NewLoad();
     load.job.source = arrival.path;
-    const bool is_zip = AsciiLower(arrival.path).ends_with(".zip");
-    if (!is_zip && FormatOfSource(load.job).empty()) {
+    if (!AsciiLower(arrival.path).ends_with(".zip") && FormatOfSource(load.job).empty()) {
       const Status unknown =
           Refuse({ErrorCode::kWrongFormat,
                   "the name does not tell the format; state format, or narrow the source, as in *.csv"});
@@ -199,9 +199,6 @@ class FileFeed {
     load.last_check = [&] { return HasChanged(arrival) ? ChangedMeanwhile() : Status::OK(); };
 
     FileReport report = loader_.Execute(std::move(load));
-    // What is wrong with one of a zip's files is wrong with the zip, and not with the feed.
-    if (report.verdict == Verdict::kMistaken && is_zip && report.reason.contains(arrival.path))
-      report = ReportOf(arrival.path, Refuse({ErrorCode::kWrongFormat, report.reason}));
     if (!IsDone(report)) {
       // After a failure it is not known whether the commit took place, until the next run reads the receipts.
       has_failed_ = report.verdict != Verdict::kRefused;
@@ -245,7 +242,8 @@ class FileFeed {
 
   void Hold(const Arrival& arrival, FileReport report, std::string quarantined_as = "") {
     const std::string code(report.errors.empty() ? "failed" : NameOf(report.errors[0].fault.code));
-    run_.journal.held.push_back({arrival.facts, code, report.reason, std::move(quarantined_as)});
+    run_.journal.held.push_back(
+        {arrival.facts, code, WordedForFeed(report.reason), std::move(quarantined_as)});
     run_.Tell(std::move(report));
   }
 

@@ -4,11 +4,13 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "feed/advice.h"
 #include "stores/local/local_store.h"
 
 namespace flatbed {
 
 void Run::Tell(FileReport input) {
+  WordForFeed(input);
   const std::scoped_lock lock(mutex_);
   if (options.on_input) options.on_input(input);
   report.inputs.push_back(std::move(input));

@@ -74,7 +74,12 @@ Result<Member> ManyFiles::Open(size_t file, std::optional<Settled> of_shape) con
   request.surroundings.has_many_files = false;
   request.surroundings.file_name = request.path.substr(request.path.find_last_of('/') + 1);
   ARROW_ASSIGN_OR_RAISE(request.object, OpenObject(file));
-  ARROW_ASSIGN_OR_RAISE(const Format* format, PrepareSource(request));
+  const Result<const Format*> prepared = PrepareSource(request);
+  // A folder's files can be narrowed by a glob, but a zip comes as it was packed.
+  if (files()[file].entry && IsMistake(prepared.status()) && request.definition.format.empty())
+    return Refuse({ErrorCode::kWrongFormat,
+                   "the name does not tell the format; state it, as in --in format=delimited"});
+  ARROW_ASSIGN_OR_RAISE(const Format* format, prepared);
   const bool is_text = format->access == Access::kInOrder && format->name != "binary";
   if (is_text && files()[file].info.size == 0 && definition_.AllFields().empty()) return member;
   ARROW_ASSIGN_OR_RAISE(member.source, format->open_source(request));
