@@ -135,10 +135,11 @@ void Input::ApplyVerbatim(Settled& settled) const {
   for (size_t index = 0; index < settled.fields.size() && !verbatim_.empty(); ++index) {
     Field& field = settled.fields[index];
     const auto found = verbatim_.find(FoldedName(field.name));
-    if (found == verbatim_.end() || field.native) continue;
+    if (found == verbatim_.end() || field.native || !(field.is_inferred || field.is_kept)) continue;
     field.declared_type = Type{.kind = found->second};
     field.pattern.clear();
     field.number = {};
+    if (request_.definition.records.empty()) field.checks = {};  // the steps see to them
     field.is_guess = false;
     std::erase_if(settled.doubts, [&](const Doubt& doubt) { return doubt.field == index; });
   }

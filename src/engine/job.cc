@@ -11,6 +11,7 @@
 #include "engine/outputs.h"
 #include "engine/target.h"
 #include "engine/transfer.h"
+#include "formats/json/json_numbers.h"
 #include "formats/many/many_files.h"
 
 namespace flatbed {
@@ -61,13 +62,15 @@ class JobRun {
     if (!job_.primary_key.empty()) ARROW_RETURN_NOT_OK(plan.AddPrimaryKey(job_.primary_key, target_.merges));
     if (const auto& delivered = job_.transformations.delivered)
       ARROW_RETURN_NOT_OK(plan.AddWatermark(*delivered, now_));
+    plan.verbatim = verbatim_;
     if (plan.sieve && surplus_lines_) plan.sieve->surplus_lines = *surplus_lines_;
     return plan;
   }
 
   Result<bool> Attempt() {
     ARROW_ASSIGN_OR_RAISE(const auto source, input_.OpenSource());
-    const Description& description = source->description();
+    const std::optional<Description> retyped = WithTypesSetAside(source->description());
+    const Description& description = retyped ? *retyped : source->description();
     report_.notes = input_.Notes(description);
     auto plan = PlanSteps(description);
     // A column that has been empty so far is text, until the rest of the file says otherwise.
@@ -80,7 +83,10 @@ class JobRun {
     if (job_.wants_profile) plan->blank_profile = Profile::Blank(description, plan->secrets);
 
     ARROW_ASSIGN_OR_RAISE(const auto sink, OpenSink(*plan));
-    if (sink && AdoptVerbatimColumns(*plan, *sink)) return false;
+    if (sink) {
+      ARROW_ASSIGN_OR_RAISE(const bool has_changed, AdoptVerbatimColumns(*plan, *sink));
+      if (has_changed) return false;
+    }
     if (sink && sink->has_rows_already()) {
       report_.notes.emplace_back("the target has these rows from an earlier run, so nothing was written");
       return true;
@@ -111,15 +117,59 @@ class JobRun {
   }
 
   // 1.1 must not reach a column of text as 1.10, because its own column happens to look like decimals.
-  bool AdoptVerbatimColumns(const StepPlan& plan, const Sink& sink) {
+  // True if the source is to be read in another way.
+  Result<bool> AdoptVerbatimColumns(const StepPlan& plan, const Sink& sink) {
     bool has_changed = false;
     for (size_t index = 0; index < plan.target_fields.size(); ++index) {
-      const Field* const field = plan.UntouchedSourceOf(index);
-      if (field == nullptr || !field->is_inferred || field->native) continue;
+      const std::optional<size_t> column = plan.SourceOf(index);
       const std::optional<Kind> kind = sink.VerbatimKindOf(index);
-      if (kind && kind != field->type().kind) has_changed |= input_.ReadVerbatim(field->name, *kind);
+      if (!column || !kind || std::ranges::contains(verbatim_.uses, index, &VerbatimPlan::Use::target_field))
+        continue;
+      const Field& field = plan.source->tables[plan.source->copied.value_or(0)].fields[*column].field;
+      if (!(field.is_inferred || field.is_kept) || field.native || kind == field.type().kind) continue;
+      const bool needs_type = plan.NeedsTypeOf(*column);
+      if (needs_type && field.type().IsText()) continue;
+      // The steps cannot take back a guess.
+      if (!input_.request().settled || (needs_type && input_.has_guesses())) {
+        ARROW_RETURN_NOT_OK(SurveyWhole());
+        return true;
+      }
+      if (needs_type) ARROW_RETURN_NOT_OK(SetTypeAside(plan, *column, index));
+      has_changed |= input_.ReadVerbatim(field.name, needs_type ? Kind::kString : *kind) || needs_type;
     }
     return has_changed;
+  }
+
+  Status SetTypeAside(const StepPlan& plan, size_t column, size_t target_field) {
+    const Field& field = plan.source->tables[plan.source->copied.value_or(0)].fields[column].field;
+    std::string_view obstacle;
+    if (!plan.source->definition.records.empty()) obstacle = "it is computed with in a file of record types";
+    if (input_.settled().shapes.size() > 1) obstacle = "it is computed with in files of several layouts";
+    if (plan.merges() && plan.sieve && plan.sieve->column == column) obstacle = "the merge orders rows by it";
+    if (!obstacle.empty()) {
+      return Mistake(
+          "{} goes to a column of text, and cannot stay as it is written because {}; state its type in the "
+          "source's fields to have it spelled plainly, or change the column's type",
+          Quoted(field.name), obstacle);
+    }
+    const auto text =
+        static_cast<size_t>(std::ranges::find(verbatim_.columns, column) - verbatim_.columns.begin());
+    if (text == verbatim_.columns.size()) {
+      verbatim_.columns.push_back(column);
+      fields_aside_.push_back(field);
+    }
+    if (plan.source->definition.format == "json") verbatim_.without_exponent = WithoutExponent;
+    verbatim_.uses.emplace_back(text, target_field);
+    return Status::OK();
+  }
+
+  // The source as the steps see it, if that is not as it is read.
+  std::optional<Description> WithTypesSetAside(const Description& read) const {
+    if (fields_aside_.empty()) return std::nullopt;
+    Description description = read;
+    for (const auto& [column, field] : std::views::zip(verbatim_.columns, fields_aside_))
+      description.tables[0].fields[column].field = field;
+    return description;
   }
 
   // In a feed, what cannot be planned for want of a column's type is the fault of this file, not of the feed.
@@ -182,8 +232,7 @@ class JobRun {
     if (!open_sink_) return nullptr;
     SinkRequest request = target_;
     request.surroundings = surroundings_(target_.definition.folder);
-    request.definition.fields.clear();
-    for (const MatchedField& match : plan.target_fields) request.definition.fields.push_back(match.field);
+    request.definition.fields = plan.WrittenFields();
     if (plan.primary_key) request.primary_key = plan.primary_key->names;
     if (plan.merges()) request.newer_by = plan.WatermarkInTarget();
     request.finds_refused_rows = finds_refused_rows_;
@@ -259,6 +308,8 @@ class JobRun {
   SinkOpener open_sink_;
 
   std::vector<Field> target_fields_;
+  VerbatimPlan verbatim_;
+  std::vector<Field> fields_aside_;  // of its columns
   int64_t lines_ = 0;
   std::string watermark_note_;
   Now now_ = input_.now();

@@ -63,13 +63,14 @@ Status CompileColumns(const Transformations& transformations, const Scope& scope
     ARROW_RETURN_NOT_OK(At(place, expression.status()));
     const size_t position = PlaceOf(name, plan);
     if (!stated.insert(position).second) return Mistake("{} is stated twice", place);
-    const std::optional<size_t> bare = is_whole ? BareColumnOf(*expression, text, own) : std::nullopt;
+    const std::optional<size_t> copied = BareColumnOf(*expression, text, own);
+    const std::optional<size_t> bare = is_whole ? copied : std::nullopt;
     plan.picks[position] = bare;
     Field& field = plan.fields[position];
     field = bare ? own.fields[*bare].field : Field{.declared_type = expression->type()};
     field.name = name;
     if (field.native) field.native = field.native->WithName(name);
-    if (!bare) plan.computed.emplace_back(name, *expression, position);
+    if (!bare) plan.computed.emplace_back(name, *expression, position, copied);
     if (std::ranges::any_of(expression->variables(),
                             [&](size_t index) { return in_reach[index]->sensitive; }))
       plan.secrets.insert(FoldedName(name));
@@ -164,18 +165,36 @@ Status StepPlan::AddWatermark(const Delivered& delivered, Now now) {
       .Value(&sieve);
 }
 
-const Field* StepPlan::UntouchedSourceOf(size_t target_field) const {
+std::optional<size_t> StepPlan::SourceOf(size_t target_field) const {
   const MatchedField& match = target_fields[target_field];
-  if (match.is_declared || !match.column || !picks[*match.column]) return nullptr;
-  const size_t column = *picks[*match.column];
+  if (!match.column) return std::nullopt;
+  const auto stated = std::ranges::find(target->fields, match.field.name, &Field::name);
+  if (stated != target->fields.end() && (!stated->type().IsText() || !stated->pattern.empty()))
+    return std::nullopt;
+  const auto column = std::ranges::find(computed, *match.column, &Computed::position);
+  return column != computed.end() ? column->copied : picks[*match.column];
+}
+
+bool StepPlan::NeedsTypeOf(size_t column) const {
   const auto uses = [&](const Expression& each) { return std::ranges::contains(each.variables(), column); };
-  if ((sieve && sieve->column == column) || std::ranges::any_of(filters, uses) ||
-      std::ranges::any_of(computed, uses, &Computed::expression) ||
-      std::ranges::any_of(source_checks.rules, uses, &CheckPlan::CompiledRule::check) ||
-      !target_checks.rules.empty())
-    return nullptr;
-  const Field& field = source->tables[source->copied.value_or(0)].fields[column].field;
-  return field.checks == CheckKeys{} ? &field : nullptr;
+  const auto is_declared_copy = [&](const MatchedField& match) {
+    return match.is_declared && match.column && picks[*match.column] == column;
+  };
+  return (sieve && sieve->column == column) || std::ranges::any_of(filters, uses) ||
+         std::ranges::any_of(computed, uses, &Computed::expression) ||
+         std::ranges::any_of(source_checks.rules, uses, &CheckPlan::CompiledRule::check) ||
+         !target_checks.rules.empty() || std::ranges::any_of(target_fields, is_declared_copy) ||
+         std::ranges::count(picks, std::optional(column)) > 1 ||
+         source->tables[source->copied.value_or(0)].fields[column].field.checks != CheckKeys{};
+}
+
+std::vector<Field> StepPlan::WrittenFields() const {
+  auto written = target_fields | std::views::transform(&MatchedField::field) | std::ranges::to<std::vector>();
+  for (const VerbatimPlan::Use& use : verbatim.uses) {
+    Field& field = written[use.target_field];
+    if (field.type().kind != Kind::kString) field.declared_type = Type{};
+  }
+  return written;
 }
 
 std::string StepPlan::WatermarkInTarget() const {
@@ -206,10 +225,14 @@ Result<std::unique_ptr<Steps>> Steps::Make(const StepPlan& plan, const std::vect
   if (plan.target != nullptr) {
     ARROW_ASSIGN_OR_RAISE(steps->conform_, Conform::Make(plan.fields, plan.target_fields, *plan.target));
   }
+  if (!plan.verbatim.columns.empty()) {
+    ARROW_ASSIGN_OR_RAISE(steps->verbatim_, Verbatim::Make(plan.verbatim, *plan.source));
+  }
   return steps;
 }
 
 void Steps::Apply(Batch& batch, StepTally& tally) {
+  if (verbatim_) verbatim_->SetAside(batch);
   if (!profile_.tables.empty()) profile_.Add(batch);
   CheckSource(batch);
   tally.records_aside += batch.fillers;
@@ -230,6 +253,7 @@ void Steps::Apply(Batch& batch, StepTally& tally) {
   batch.table = 0;
   batch.ancestors.clear();
   target_checks_.Apply(batch);
+  if (verbatim_) verbatim_->PutBack(batch);
   if (primary_key_) primary_key_->RejectNulls(batch);
   batch.DropRejected();
   if (sieve_) sieve_->Record(batch);

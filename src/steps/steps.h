@@ -16,6 +16,7 @@
 #include "steps/primary_key.h"
 #include "steps/profile/profile.h"
 #include "steps/transformations.h"
+#include "steps/verbatim.h"
 #include "steps/watermark/sieve.h"
 
 namespace flatbed {
@@ -34,8 +35,12 @@ struct StepPlan {
   size_t key_count() const {
     return source_checks.keys.size() + target_checks.keys.size() + (merges() ? 1 : 0);
   }
-  // The source's field that a field of the target is, if nothing is computed from it or demanded of its type.
-  const Field* UntouchedSourceOf(size_t target_field) const;
+  // The source's column that a field of the target copies, unless the target states a type other than text.
+  std::optional<size_t> SourceOf(size_t target_field) const;
+  // Whether anything is computed from a column of the source, or demanded of its type.
+  bool NeedsTypeOf(size_t column) const;
+  // As the sink gets them.
+  std::vector<Field> WrittenFields() const;
   // The target's field that holds the watermark as the source has it; empty if none does.
   std::string WatermarkInTarget() const;
   // What a row grows by, at least.
@@ -45,6 +50,7 @@ struct StepPlan {
     std::string name;
     Expression expression;
     size_t position;
+    std::optional<size_t> copied;  // the source's column, if the expression is its name
   };
 
   const Description* source = nullptr;
@@ -60,6 +66,7 @@ struct StepPlan {
   std::vector<MatchedField> target_fields;
   CheckPlan target_checks;
   std::optional<PrimaryKeyPlan> primary_key;
+  VerbatimPlan verbatim;
 
   int64_t lines_loaded = 0;
   std::optional<SievePlan> sieve;
@@ -104,6 +111,7 @@ class Steps {
   std::vector<BatchEvaluator> filters_;
   std::vector<BatchEvaluator> computed_;
   std::optional<Conform> conform_;
+  std::optional<Verbatim> verbatim_;
   Checks target_checks_;
   std::optional<Sieve> sieve_;
   std::optional<PrimaryKey> primary_key_;

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from feeds import Feed, ids
-from harness import define, fields, flatbed, write
+from harness import LENIENT, define, fields, flatbed, write
 
 INFERRED = {"fields": None}
 
@@ -35,12 +35,90 @@ def test_inferred_columns_reach_columns_of_text_as_they_are_written(database):
     assert database.rows("t") == rows
 
 
+TEXTS = "create table people (id bigint, name text, day text)"
+HEADER = "id,name,day"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        ["--filter", "name < 10 and year(day) = 2024"],
+        ["--filter", "name < 10", "--column", "id=id + 0", "--column", "day=day"],
+        ["-d", "rules.yaml"],
+        ["-d", "checks.yaml"],
+        ["--to", "target.yaml", "-d", "lenient.yaml"],
+    ],
+)
+def test_a_column_of_text_gets_the_text_of_what_is_computed_with(database, use):
+    database.sql(TEXTS)
+    define("rules.yaml", **LENIENT, rules=[{"check": "name < 10"}])
+    open_fields = [{"name": "id"}, {"name": "name", "max": "10"}, {"name": "day"}]
+    define("checks.yaml", **LENIENT, infer_types=True, fields=open_fields)
+    define("lenient.yaml", **LENIENT)
+    named = [{"name": "id"}, {"name": "name"}, {"name": "day", "type": "string"}]
+    define("target.yaml", fields=named, rules=[{"check": "name < 10"}])
+    write("in.csv", f"{HEADER}\n1,100,24/03/2024\n2,1.1,25/03/2024\n3,9.25,26/03/2024\n")
+    flatbed("copy", "in.csv", database.url, "--out", "table=people", "--mode", "append", *use, status=(0, 4))
+    assert database.rows("people") == [(2, "1.1", "25/03/2024"), (3, "9.25", "26/03/2024")]
+
+
+def test_text_stays_with_its_row_when_a_late_value_changes_the_type(sqlite):
+    sqlite.sql("create table people (id bigint, name text)")
+    names = [str(row % 20) for row in range(200_000)] + ["1.5", "2.250"]
+    write("in.csv", "id,name\n" + "".join(f"{row},{name}\n" for row, name in enumerate(names)))
+    flatbed("copy", "in.csv", sqlite.url, "--out", "table=people", "--overwrite", "--filter", "name < 3")
+    assert sqlite.rows("people") == [(row, name) for row, name in enumerate(names) if float(name) < 3]
+
+
+def test_json_numbers_reach_a_column_of_text_as_they_are_written(sqlite):
+    sqlite.sql("create table people (id bigint, name text)")
+    write("in.jsonl", '{"id":1,"name":1.1}\n{"id":2,"name":10.25}\n{"id":3}\n{"id":4,"name":2e0}\n')
+    to_table = [sqlite.url, "--out", "table=people", "--mode", "append"]
+    flatbed("copy", "in.jsonl", *to_table, "--filter", "name < 9 or name is null")
+    assert sqlite.rows("people") == [(1, "1.1"), (3, None), (4, "2e0")]
+
+
+def test_every_file_of_a_feed_keeps_the_text_of_its_filter_and_watermark(database):
+    database.sql(TEXTS)
+    feed = Feed(database, INFERRED, filter="name < 10", watermark="day")
+    feed.put("1.csv", "1,1.1,25/03/2024", "2,100.25,25/03/2024", header=HEADER)
+    feed.run()
+    feed.put("2.csv", "3,1,01/03/2024", "4,9.5,01/04/2024", "5,,02/04/2024", header=HEADER)
+    feed.run()
+    assert database.rows("people") == [(1, "1.1", "25/03/2024"), (4, "9.5", "01/04/2024")]
+
+
+def test_a_merge_does_not_respell_its_watermark_unasked(sqlite):
+    sqlite.sql(TEXTS)
+    feed = Feed(sqlite, INFERRED, watermark="day", primary_key=["id"], mode="merge")
+    feed.put("1.csv", "1,a,25/03/2024", header=HEADER)
+    assert "the merge orders rows by it; state its type" in feed.run(status=2).stderr
+    assert sqlite.rows("people") == []
+
+
 def test_a_json_string_stays_one_in_a_json_column(postgresql):
     postgresql.sql("create table t (v jsonb)")
     flatbed(
         "copy", write("in.jsonl", '{"v": "12"}\n'), postgresql.url, "--out", "table=t", "--mode", "append"
     )
     assert postgresql.sql("select v::text from t") == [('"12"',)]
+
+
+def test_a_feed_is_advised_of_keys_and_not_of_flags(sqlite):
+    feed = Feed(sqlite, {"delimiter": ","})
+    feed.put("1.csv", "1;a", header="id;name")
+    run = feed.run(status=1)
+    for text in (run.stderr, str(run.report["errors"][0]["message"]), feed.ask("status")):
+        assert "as in source: {delimiter: ';'}" in text and "--in" not in text
+
+
+def test_a_sensitive_watermark_is_not_shown(sqlite):
+    secret = fields(id={"type": "integer", "sensitive": True}, name="string")
+    feed = Feed(sqlite, {"fields": secret}, watermark="ID")
+    feed.put("1.csv", "987654321,a")
+    feed.run()
+    for text in (feed.ask("status"), feed.ask("reset", "--yes")):
+        assert "(hidden)" in text and "987654321" not in text
 
 
 def test_a_stray_spelling_does_not_displace_iso_dates(sqlite):
@@ -62,12 +140,12 @@ def test_a_file_without_types_holds_up_no_other(sqlite):
 
 @pytest.mark.parametrize("members", [{}, {"a.csv": "id,name\n1,a\n", "readme.pdf": "%PDF-1.4"}])
 def test_an_odd_zip_holds_up_no_other_file(sqlite, members):
-    feed = Feed(sqlite, {"quarantine": "refused/"})
+    feed = Feed(sqlite, INFERRED | {"quarantine": "refused/"})
     with zipfile.ZipFile("in/1.zip", "w") as archive:
         for name, text in members.items():
             archive.writestr(name, text)
     feed.put("2.csv", "2,b")
-    feed.run(status=1)
+    assert [code for _, code in feed.run(status=1).codes] == ["wrong_format"]
     assert ids(sqlite) == [2] and Path("refused/1.zip").exists()
 
 
