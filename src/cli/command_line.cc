@@ -124,7 +124,7 @@ void AddSourceOptions(CLI::App& command, Request& request) {
 CLI::App& AddRun(CLI::App& app, RunRequest& request) {
   CLI::App& run = *app.add_subcommand("run", "Load what is new in a feed's source")->footer(kRunHelp);
   run.add_option("FEED", request.feed, "The feed's YAML file")->type_name("")->required();
-  run.add_flag("--follow", request.follows, "Stay, and keep the schedule");
+  run.add_flag("--follow", request.follows, "Stay, and keep the schedule or stream changes");
   run.add_flag("--overwrite", request.options.overwrite,
                "Let replace take over a target that it did not fill");
   CLI::Option* adopt =
@@ -178,6 +178,11 @@ int RunCommandLine(int argc, char** argv) {
           "--mode", [&](const std::string& mode) { request.mode = modes.at(mode); },
           "For a table: add the rows, replace its own (with --overwrite), or merge by --key")
       ->type_name("")
+      ->check([](const std::string& mode) {
+        return std::string(mode == "replicate" ? "replicate belongs in a feed, which remembers its position: "
+                                                 "state mode: replicate there, and use flatbed run"
+                                               : "");
+      })
       ->check(CLI::IsMember(modes));
   copy.add_option("--key", request.keys, "A column of the table's primary key")
       ->type_name("FIELD")

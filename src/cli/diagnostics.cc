@@ -4,6 +4,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "feed/run.h"
 
 namespace flatbed {
 namespace {
@@ -54,7 +55,8 @@ std::string DescribeOutcome(const FileReport& report, const std::string& file,
     return Formatted("{} copied to {}", Counted(counts.rows_written, "file"),
                      target == "-" ? "standard output" : Printable(*target));
   }
-  std::string text = target ? Formatted("{} written to {}", Counted(counts.rows_written, "row"),
+  std::string text = target ? Formatted("{} written to {}",
+                                        Counted(counts.rows_written, IsOfChanges(report) ? "change" : "row"),
                                         target == "-" ? "standard output" : Printable(*target))
                             : Formatted("{}: {} checked", file, Counted(counts.rows_read, "row"));
   if (!report.members.empty())
@@ -64,7 +66,9 @@ std::string DescribeOutcome(const FileReport& report, const std::string& file,
   if (counts.rows_skipped > 0) text += Formatted(", {} skipped", Counted(counts.rows_skipped, "row"));
   if (counts.rows_rejected == 0 && !target) text += ", no errors";
   if (counts.lines_skipped > 0) text += Formatted(", {} skipped", Counted(counts.lines_skipped, "line"));
-  for (const auto& [key, value] : report.facts) text += Formatted(", {} {}", key, Printable(value));
+  for (const auto& [key, value] : report.facts) {
+    if (key != "content") text += Formatted(", {} {}", key, Printable(value));
+  }
   return text;
 }
 

@@ -48,10 +48,10 @@ ExitStatus KeepFollowing(AlertedFeed& feed, RunOptions options, const RunRequest
   options.stop = StopGentlyOnSignal();
   const std::stop_callback on_stop(
       options.stop, [] { TellNote("Stopping; a second signal abandons any load in progress"); });
-  std::optional<ExitStatus> of_first;
-  const Status status = Follow(feed, options, [&](const RunReport& run) {
-    if (!of_first) {
-      of_first = Conclude(run, first_file);
+  bool is_first = true;
+  const Result<Verdict> end = Follow(feed, options, [&](const RunReport& run) {
+    if (std::exchange(is_first, false)) {
+      Conclude(run, first_file);
     } else if (!run.inputs.empty()) {
       ReportFile file;
       Status written = StageReport(request.report, file);
@@ -59,8 +59,7 @@ ExitStatus KeepFollowing(AlertedFeed& feed, RunOptions options, const RunRequest
       if (!written.ok()) TellNote("warning: " + written.message());
     }
   });
-  if (!status.ok()) return GiveUp(status, request, first_file);
-  return of_first == kWrongCommand ? kWrongCommand : kDone;
+  return end.ok() ? ExitStatusOf(*end) : GiveUp(end.status(), request, first_file);
 }
 
 }  // namespace

@@ -15,6 +15,9 @@ namespace flatbed {
 Status DescribeStatus(const Feed& feed, const std::string& state, std::string& text);
 
 struct Verified {
+  void Say(std::string_view label, const std::string& finding);
+  void Mismatch(const std::string& finding);
+
   std::string text;
   bool is_sound = true;
 };

@@ -16,6 +16,16 @@ void Run::Tell(FileReport input) {
   report.inputs.push_back(std::move(input));
 }
 
+void Run::TellAndSum(FileReport input, const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  if (options.on_input) options.on_input(input);
+  const auto [place, is_new] = sums_.emplace(key, report.inputs.size());
+  FileReport& sum = is_new ? report.inputs.emplace_back() : report.inputs[place->second];
+  input.counts.rows_read += sum.counts.rows_read;
+  input.counts.rows_written += sum.counts.rows_written;
+  sum = std::move(input);
+}
+
 void Run::Note(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   if (options.on_note) options.on_note(text);

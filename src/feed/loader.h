@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -17,8 +18,10 @@ class Run {
  public:
   Run(const Feed& of, const RunOptions& with) : feed(of), options(with) {}
 
-  // These two are thread-safe.
+  // These three are thread-safe.
   void Tell(FileReport input);
+  // The report keeps one entry for each key: the last, with the rows of all.
+  void TellAndSum(FileReport input, const std::string& key);
   void Note(std::string_view text);
   bool is_stopped() const { return options.stop.stop_requested(); }
 
@@ -30,6 +33,7 @@ class Run {
 
  private:
   std::mutex mutex_;
+  std::map<std::string, size_t> sums_;  // places in the report
 };
 
 bool IsDone(const FileReport& report);

@@ -5,6 +5,7 @@
 #include "feed/book.h"
 #include "feed/inspect.h"
 #include "feed/journal.h"
+#include "feed/replicate/inspect_replication.h"
 #include "feed/run.h"
 #include "feed/state.h"
 
@@ -58,9 +59,10 @@ Status Forget(Book& book) {
 
 Status ResetFeed(const Feed& feed, const std::string& state,
                  const std::function<bool(const std::string&)>& agrees) {
-  ARROW_ASSIGN_OR_RAISE(const Routes routes, RoutesOf(feed, 1));
   ARROW_ASSIGN_OR_RAISE(const std::string folder, StateFolderOf(feed, state));
   ARROW_ASSIGN_OR_RAISE(const auto lock, LockState(feed, folder));
+  if (feed.mode == Mode::kReplicate) return ResetReplication(feed, agrees);
+  ARROW_ASSIGN_OR_RAISE(const Routes routes, RoutesOf(feed, 1));
   ARROW_ASSIGN_OR_RAISE(Journal journal, Journal::Read(folder));
   std::string text;
   for (const Route& route : routes.each) {

@@ -45,13 +45,9 @@ Identity IdentityOf(const Feed& feed, const Job& job) {
   const bool is_portable = !target.empty() && LiesWithin(FullPath(target), home);
   const auto name_of = [&](const std::string& file, const std::optional<Connection>& database,
                            const Definition& definition) {
-    std::string name;
-    if (database && database->path.empty()) {
-      name = WithoutUser(database->Address());
-    } else {
-      name = FullPath(database ? database->path : file);
-      if (is_portable && LiesWithin(name, home)) name = fs::path(name).lexically_relative(home);
-    }
+    std::string name = FullNameOf(file, database);
+    if (is_portable && name.starts_with('/') && LiesWithin(name, home))
+      name = fs::path(name).lexically_relative(home);
     if (database) name += ":" + (definition.query.empty() ? definition.table : "(query)");
     return IsUtf8(name) ? name : Printable(name);
   };
@@ -103,7 +99,7 @@ Result<Route> RouteOf(const Feed& feed, Job job) {
 
 }  // namespace
 
-Result<Routes> RoutesOf(const Feed& feed, int threads) {
+Result<Job> UnlocatedJobOf(const Feed& feed, int threads) {
   Job job{.transformations = {.filters = feed.filters,
                               .columns = feed.columns,
                               .are_columns_whole = !feed.columns.empty()},
@@ -114,6 +110,11 @@ Result<Routes> RoutesOf(const Feed& feed, int threads) {
   ARROW_ASSIGN_OR_RAISE(job.target_definition, DefinitionOf(feed.target, feed, Role::kTarget));
   ARROW_RETURN_NOT_OK(CheckHasLocation(feed.source, job.source_definition, feed, "source"));
   ARROW_RETURN_NOT_OK(CheckHasLocation(feed.target, job.target_definition, feed, "target"));
+  return job;
+}
+
+Result<Routes> RoutesOf(const Feed& feed, int threads) {
+  ARROW_ASSIGN_OR_RAISE(Job job, UnlocatedJobOf(feed, threads));
   ARROW_RETURN_NOT_OK(LocateSource(feed.source.location, feed.folder, job));
   ARROW_RETURN_NOT_OK(LocateTarget(feed.target.location, feed.folder, job));
   Routes routes{.job = job};
@@ -125,6 +126,11 @@ Result<Routes> RoutesOf(const Feed& feed, int threads) {
     ARROW_ASSIGN_OR_RAISE(routes.each.emplace_back(), RouteOf(feed, std::move(each.job)));
   }
   return routes;
+}
+
+std::string FullNameOf(const std::string& file, const std::optional<Connection>& database) {
+  if (database && database->path.empty()) return WithoutUser(database->Address());
+  return FullPath(database ? database->path : file);
 }
 
 std::string FullPath(const std::string& path) {

@@ -26,6 +26,11 @@ struct Routes {
 };
 
 Result<Routes> RoutesOf(const Feed& feed, int threads);
+// With the definitions of both ends.
+Result<Job> UnlocatedJobOf(const Feed& feed, int threads);
+
+// Of a located end: the full path of its file, or its server's address without a user.
+std::string FullNameOf(const std::string& file, const std::optional<Connection>& database);
 
 // Absolute, through any links, and without a final slash.
 std::string FullPath(const std::string& path);

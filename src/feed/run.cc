@@ -10,6 +10,7 @@
 #include "feed/content.h"
 #include "feed/file_feed.h"
 #include "feed/loader.h"
+#include "feed/replicate/replicate.h"
 #include "feed/state.h"
 #include "formats/delta/log.h"
 
@@ -70,12 +71,14 @@ void TellFailure(Run& run, FileReport report, const Status& status) {
   if (!status.ok()) run.Tell(std::move(report));
 }
 
-void FollowAll(Run& run, const Routes& routes) {
+Status FollowAll(Run& run) {
+  ARROW_ASSIGN_OR_RAISE(const Routes routes, RoutesOf(run.feed, run.options.threads));
   ForEachTable(routes.job, routes.each.size(), [&](size_t index) {
     const Route& route = routes.each[index];
     if (run.is_stopped()) return;
     TellFailure(run, {.file = route.job.source, .target = route.job.target.value_or("")}, Follow(run, route));
   });
+  return Status::OK();
 }
 
 Status WriteJournal(Run& run) {
@@ -104,9 +107,8 @@ Status Execute(Run& run) {
   ARROW_ASSIGN_OR_RAISE(run.state_folder, StateFolderOf(run.feed, run.options.state));
   ARROW_ASSIGN_OR_RAISE(const auto lock, LockState(run.feed, run.state_folder));
   ARROW_ASSIGN_OR_RAISE(run.journal, Journal::Read(run.state_folder));
-  const Result<Routes> routes = RoutesOf(run.feed, run.options.threads);
-  if (routes.ok()) FollowAll(run, *routes);
-  TellFailure(run, {.file = run.feed.path}, routes.status());
+  TellFailure(run, {.file = run.feed.path},
+              run.feed.mode == Mode::kReplicate ? Replicate(run) : FollowAll(run));
   return WriteJournal(run);
 }
 
@@ -116,6 +118,11 @@ Verdict RunReport::verdict() const {
   Verdict worst = Verdict::kOk;
   for (const FileReport& input : inputs) worst = std::max(worst, input.verdict);
   return worst;
+}
+
+bool IsOfChanges(const FileReport& input) {
+  const auto content = input.facts.find("content");
+  return content != input.facts.end() && content->second == "changes";
 }
 
 RunReport RunFeed(const Feed& feed, const RunOptions& options) {

@@ -12,6 +12,8 @@
 
 namespace flatbed {
 
+struct LagReading;
+
 struct RunOptions {
   std::string state;  // the folder of all feeds' state; left out, .flatbed beside the feed
   bool overwrite = false;
@@ -25,9 +27,15 @@ struct RunOptions {
   std::stop_token stop;
   // Whether to wait for files to settle, or to leave them to a later run.
   bool waits = true;
+  // Whether a capture of a database's changes goes on until the stop.
+  bool streams = false;
   // Called as each input ends, one at a time.
   std::function<void(const FileReport&)> on_input;
   std::function<void(std::string_view)> on_note;
+  // Of a capture: as it starts and ends, and every few seconds of a stream.
+  std::function<void(const LagReading&)> on_lag;
+  // Once a stream has committed changes, or is level with its source.
+  std::function<void()> on_sound;
 };
 
 struct RunReport {
@@ -38,6 +46,9 @@ struct RunReport {
 
   Verdict verdict() const;
 };
+
+// Whether its counts are of replicated changes, rather than of rows.
+bool IsOfChanges(const FileReport& input);
 
 // The feed's own folder within the state folder, which it creates for its owner alone.
 Result<std::string> StateFolderOf(const Feed& feed, const std::string& state);

@@ -7,6 +7,7 @@
 #include "feed/inbox.h"
 #include "feed/inspect.h"
 #include "feed/journal.h"
+#include "feed/replicate/inspect_replication.h"
 #include "feed/state.h"
 
 namespace flatbed {
@@ -100,6 +101,11 @@ std::string DescribeJournal(const Journal& journal) {
 
 Status DescribeStatus(const Feed& feed, const std::string& state, std::string& text) {
   ARROW_ASSIGN_OR_RAISE(const Journal journal, Journal::Read(StatePathOf(feed, state)));
+  if (feed.mode == Mode::kReplicate) {
+    Status status = DescribeReplication(feed, text);
+    text += DescribeJournal(journal);
+    return status;
+  }
   const Result<Routes> routes = RoutesOf(feed, 1);
   Status status = routes.status();
   for (size_t index = 0; status.ok() && index < routes->each.size(); ++index)

@@ -5,6 +5,7 @@
 #include "feed/content.h"
 #include "feed/inbox.h"
 #include "feed/inspect.h"
+#include "feed/replicate/inspect_replication.h"
 #include "feed/state.h"
 
 namespace flatbed {
@@ -20,13 +21,14 @@ class Verifier {
     verified_.text += Formatted("{}: {} in {}\n", Printable(feed_.name), Counted(account.loads, "load"),
                                 Printable(book_.route().job.target.value_or("")));
     if (const Account* kin = FindKin(book_))
-      Mismatch("the receipts are those of " + Introduced(kin->identity));
-    if (book_.has_lost_receipts()) Mismatch("the target lacks loads that the state folder knows of");
+      verified_.Mismatch("the receipts are those of " + Introduced(kin->identity));
+    if (book_.has_lost_receipts())
+      verified_.Mismatch("the target lacks loads that the state folder knows of");
     if (book_.route().kind == SourceKind::kFiles) ARROW_RETURN_NOT_OK(CheckFiles(state));
     if (account.loads == 0) return Status::OK();
     const Result<std::optional<int64_t>> rows = book_.target().CountRows();
     if (!rows.ok()) {
-      Mismatch(rows.status().message());
+      verified_.Mismatch(rows.status().message());
       return Status::OK();
     }
     CheckCount(*rows);
@@ -35,22 +37,14 @@ class Verifier {
   }
 
  private:
-  void Say(std::string_view label, const std::string& finding) {
-    verified_.text += Formatted("  {}: {}\n", label, Printable(finding));
-  }
-  void Mismatch(const std::string& finding) {
-    verified_.is_sound = false;
-    Say("mismatch", finding);
-  }
-
   void CheckCount(std::optional<int64_t> rows) {
     const int64_t least = book_.ledger().least_rows;
     const int64_t most = book_.ledger().most_rows;
-    if (!rows) return Say("not checked", "the target's rows cannot be counted");
+    if (!rows) return verified_.Say("not checked", "the target's rows cannot be counted");
     const std::string finding = Formatted(
         "the target has {}, and its receipts tell of {}", Counted(*rows, "row"),
         least == most ? WithCommas(least) : Formatted("{} to {}", WithCommas(least), WithCommas(most)));
-    return *rows < least || *rows > most ? Mismatch(finding) : Say("ok", finding);
+    return *rows < least || *rows > most ? verified_.Mismatch(finding) : verified_.Say("ok", finding);
   }
 
   // Each is hashed again, whatever its size and times say.
@@ -58,7 +52,7 @@ class Verifier {
     const Account& account = book_.account();
     ARROW_ASSIGN_OR_RAISE(const Inbox inbox, Inbox::Open(feed_, book_.route(), {.state = state}));
     for (const FileFacts& file : account.owed)
-      Mismatch("the target has lost the rows of " + inbox.PathOf(file.name));
+      verified_.Mismatch("the target has lost the rows of " + inbox.PathOf(file.name));
     int64_t gone = 0;
     int64_t unchanged = 0;
     for (const Entry& entry : account.entries()) {
@@ -70,30 +64,33 @@ class Verifier {
       if (!found.empty()) {
         ++unchanged;
       } else if (!entry.is_to_go && account.Find(entry.file.name) == &entry && inbox.store().Find(path)) {
-        Mismatch(path + " has changed since it was loaded");
+        verified_.Mismatch(path + " has changed since it was loaded");
       } else {
         ++gone;
       }
     }
-    if (unchanged > 0) Say("ok", Formatted("the source has {} as loaded", Counted(unchanged, "file")));
-    if (gone > 0) Say("not checked", Formatted("{} that the source no longer has", Counted(gone, "file")));
+    if (unchanged > 0)
+      verified_.Say("ok", Formatted("the source has {} as loaded", Counted(unchanged, "file")));
+    if (gone > 0)
+      verified_.Say("not checked", Formatted("{} that the source no longer has", Counted(gone, "file")));
     const int64_t waiting = std::ranges::count_if(
         inbox.files(), [&](const ListedFile& file) { return account.Find(NameInLedger(file)) == nullptr; });
-    if (waiting > 0) Say("not loaded yet", Counted(waiting, "file"));
+    if (waiting > 0) verified_.Say("not loaded yet", Counted(waiting, "file"));
     return Status::OK();
   }
 
   void CheckValues(int64_t target_rows) {
     const Result<Comparison> comparison = CompareRows(feed_, book_, files_, target_rows);
     const Status& status = comparison.status();
-    if (status.IsNotImplemented()) return Say("not checked", "the values, since " + status.message());
-    if (!status.ok()) return Mismatch("the values cannot be compared: " + status.message());
+    if (status.IsNotImplemented())
+      return verified_.Say("not checked", "the values, since " + status.message());
+    if (!status.ok()) return verified_.Mismatch("the values cannot be compared: " + status.message());
     if (comparison->compared == 0)
-      return Say("not checked", "the values, since the source has no row that was delivered");
+      return verified_.Say("not checked", "the values, since the source has no row that was delivered");
     const std::string rows = Counted(comparison->compared, "row") + " of the source" +
                              (comparison->one_in > 1 ? Formatted(" (one in {})", comparison->one_in) : "");
-    if (comparison->missing == 0) return Say("ok", "the target has the values of " + rows);
-    Mismatch(
+    if (comparison->missing == 0) return verified_.Say("ok", "the target has the values of " + rows);
+    verified_.Mismatch(
         Formatted("of {}, the target lacks {}, or has other values", rows, WithCommas(comparison->missing)));
   }
 
@@ -105,7 +102,17 @@ class Verifier {
 
 }  // namespace
 
+void Verified::Say(std::string_view label, const std::string& finding) {
+  text += Formatted("  {}: {}\n", label, Printable(finding));
+}
+
+void Verified::Mismatch(const std::string& finding) {
+  is_sound = false;
+  Say("mismatch", finding);
+}
+
 Result<Verified> VerifyFeed(const Feed& feed, const std::string& state, int threads) {
+  if (feed.mode == Mode::kReplicate) return VerifyReplication(feed);
   ARROW_ASSIGN_OR_RAISE(const Routes routes, RoutesOf(feed, threads));
   Verified verified;
   for (const Route& route : routes.each) {

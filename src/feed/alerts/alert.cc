@@ -189,4 +189,18 @@ Alert AlertOfDeadline(const Feed& feed, const MissedDeadline& missed, std::strin
                     {"deadline", Formatted("{:%FT%TZ}", missed.deadline)}});
 }
 
+Alert AlertOfLag(const Feed& feed, const LagReading& lag, std::string id, Instant time) {
+  Alert alert{
+      .id = std::move(id),
+      .time = time,
+      .subject = lag.excess,
+      .text = Formatted("Replication is behind: {}.\nThe source keeps its log until the feed has read it, "
+                        "or `flatbed reset` drops the slot.\n",
+                        lag.excess)};
+  return Completed(
+      std::move(alert), feed, kLagEvent,
+      {{"retained_bytes", lag.retained_bytes},
+       {"lag_seconds", lag.time ? Json(std::chrono::duration<double>(*lag.time).count()) : Json()}});
+}
+
 }  // namespace flatbed

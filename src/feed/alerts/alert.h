@@ -8,6 +8,7 @@
 
 #include "definition/feed.h"
 #include "engine/report.h"
+#include "feed/replicate/lag.h"
 #include "feed/schedule/cron.h"
 
 namespace flatbed {
@@ -16,6 +17,7 @@ namespace flatbed {
 inline constexpr std::string_view kRefusalEvent = "refusal";
 inline constexpr std::string_view kFailureEvent = "failure";
 inline constexpr std::string_view kMissingEvent = "missing";
+inline constexpr std::string_view kLagEvent = "lag";
 inline constexpr std::string_view kSuccessEvent = "success";
 
 // All its text is UTF-8.
@@ -45,5 +47,7 @@ struct MissedDeadline {
 };
 
 Alert AlertOfDeadline(const Feed& feed, const MissedDeadline& missed, std::string id, Instant time);
+
+Alert AlertOfLag(const Feed& feed, const LagReading& lag, std::string id, Instant time);
 
 }  // namespace flatbed

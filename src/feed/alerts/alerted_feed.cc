@@ -1,17 +1,23 @@
 #include "feed/alerts/alerted_feed.h"
 
+#include <future>
+
 #include "base/formatted.h"
+#include "feed/alerts/errands.h"
 #include "feed/alerts/trouble.h"
 
 namespace flatbed {
 namespace {
 
 using namespace std::chrono_literals;
+using Steady = std::chrono::steady_clock::time_point;
 
 // A run that meets more troubles tells of the rest in one alert.
 constexpr int kMostSingleAlerts = 10;
 // A little under a day, so that a daily run is never just short of it.
 constexpr auto kFailureReminder = 23h;
+// Among the troubles that have been told.
+constexpr std::string_view kLagKey = "lag";
 
 Instant WallTime() { return std::chrono::floor<std::chrono::seconds>(Clocks::Read().wall); }
 
@@ -63,32 +69,59 @@ class AlertedFeed::Shift {
     Raise(AlertOfInputs(feed_, event, std::array{&input}, NextId(key), WallTime()));
   }
 
+  void HearLag(const LagReading& lag) {
+    const std::string key(kLagKey);
+    if (lag.is_within_limits) memory_.told.erase(key);
+    if (lag.excess.empty() || !IsOn(kLagEvent) || !memory_.told.emplace(key, WallTime()).second) return;
+    const Alert alert = AlertOfLag(feed_, lag, NextId(key), WallTime());
+    Note(alert.subject);
+    Raise(alert);
+  }
+
+  RunReport Run() {
+    RunOptions heard = options_;
+    heard.on_input = [&](const FileReport& input) {
+      if (options_.on_input) options_.on_input(input);
+      Hear(input);
+    };
+    heard.on_lag = [&](const LagReading& lag) { HearLag(lag); };
+    return RunFeed(feed_, heard);
+  }
+
+  // The stream only leaves word for this thread, so that a slow mail server does not hold it up.
+  RunReport Stream() {
+    Errands errands;
+    RunOptions heard = options_;
+    heard.on_input = [&](const FileReport& input) {
+      if (options_.on_input) options_.on_input(input);
+      errands.Add([this, input] { HearOfStream(input); });
+    };
+    heard.on_lag = [&](const LagReading& lag) { errands.Add([this, lag] { HearLag(lag); }); };
+    heard.on_sound = [&] {
+      if (options_.on_sound) options_.on_sound();
+      errands.Add([this] { ForgetPastTroubles(/*has_seen_all=*/true); });
+    };
+    auto run = std::async(std::launch::async, [&] { return RunFeed(feed_, heard); });
+    for (; run.wait_for(0s) != std::future_status::ready; TendStream()) errands.Do(200ms);
+    errands.Do(0s);
+    return run.get();
+  }
+
   void HearEnd(const RunReport& run) {
-    for (const auto& [event, keys] : gathered_) {
-      RaiseFor(run, event,
-               [&](const FileReport& input) { return EventOf(input) == event && keys.contains(input.file); });
-      for (const auto& [file, key] : keys) memory_.told[key] = WallTime();
-    }
+    RaiseGathered(run);
     if (IsOn(kSuccessEvent)) {
       RaiseFor(run, kSuccessEvent, [&](const FileReport& input) {
         return input.verdict < Verdict::kRefused && (owner_.source_ || input.counts.rows_written > 0);
       });
     }
-    // The next file to come under the name of one in quarantine is news, however like it.
-    const bool has_seen_all = run.verdict() <= Verdict::kRefused && !options_.stop.stop_requested();
-    std::erase_if(memory_.told, [&](const auto& told) {
-      const auto found = standing_.find(told.first);
-      if (found == standing_.end()) return has_seen_all && run.unready_files == 0;
-      return !feed_.quarantine.empty() && !found->second.empty() && !ArrivalOf(found->second);
-    });
+    ForgetPastTroubles(run.verdict() <= Verdict::kRefused && !options_.stop.stop_requested() &&
+                       run.unready_files == 0);
   }
 
   void End() {
     CheckDeadlines();
     Save();
-    const bool was_on_disk = owner_.outbox_.is_on_disk();
-    owner_.outbox_.Send(folder_, options_.stop, [&](std::string_view note) { Note(note); });
-    if (!was_on_disk) Save();
+    Send();
   }
 
  private:
@@ -98,6 +131,55 @@ class AlertedFeed::Shift {
     if (options_.on_note) options_.on_note(note);
   }
 
+  void HearOfStream(const FileReport& input) {
+    Hear(input);
+    if (input.verdict != Verdict::kOk) untended_.inputs.push_back(input);
+    if (input.verdict == Verdict::kRefused)
+      refused_tables_.emplace(input.file, KeyOfTrouble(input, /*is_file=*/false));
+    // A table that was refused comes back with a load.
+    if (input.verdict != Verdict::kOk || IsOfChanges(input)) return;
+    for (auto refused = refused_tables_.extract(input.file); refused;
+         refused = refused_tables_.extract(input.file)) {
+      standing_.erase(refused.mapped());
+      memory_.told.erase(refused.mapped());
+    }
+  }
+
+  void TendStream() {
+    RaiseGathered(std::exchange(untended_, {}));
+    CheckDeadlines();
+    Save();
+    if (Clocks::Read().steady < send_at_) return;
+    Send();
+    const bool has_unsent = owner_.outbox_.has_unsent();
+    send_at_ =
+        has_unsent ? Clocks::Read().steady + WaitBeforeResend(resends_, feed_.schedule) : Steady::max();
+    resends_ = has_unsent ? resends_ + 1 : 0;
+  }
+
+  void Send() {
+    const bool was_on_disk = owner_.outbox_.is_on_disk();
+    owner_.outbox_.Send(folder_, options_.stop, [&](std::string_view note) { Note(note); });
+    if (!was_on_disk) Save();
+  }
+
+  void RaiseGathered(const RunReport& run) {
+    for (const auto& [event, keys] : std::exchange(gathered_, {})) {
+      RaiseFor(run, event,
+               [&](const FileReport& input) { return EventOf(input) == event && keys.contains(input.file); });
+      for (const auto& [file, key] : keys) memory_.told[key] = WallTime();
+    }
+  }
+
+  void ForgetPastTroubles(bool has_seen_all) {
+    std::erase_if(memory_.told, [&](const auto& told) {
+      const auto found = standing_.find(told.first);
+      if (found == standing_.end()) return has_seen_all && told.first != kLagKey;
+      // The next file to come under the name of one in quarantine is news, however like it.
+      return !feed_.quarantine.empty() && !found->second.empty() && !ArrivalOf(found->second);
+    });
+  }
+
   // A process that dies before it has saved the count gives the same id to the same alert next time.
   std::string NextId(std::string_view key) const {
     return Digest(Formatted("{}\n{}\n{}", feed_.name, memory_.alerts_raised, key));
@@ -105,6 +187,7 @@ class AlertedFeed::Shift {
 
   void Raise(const Alert& alert) {
     owner_.outbox_.Add(alert, ++memory_.alerts_raised, folder_);
+    send_at_ = {};
     Save();
   }
 
@@ -133,6 +216,7 @@ class AlertedFeed::Shift {
       Raise(alert);
     }
     memory_.deadlines = std::move(checked);
+    sightings_.clear();
   }
 
   // While the outbox is not on disk, neither is the claim that its alerts have been raised.
@@ -154,6 +238,12 @@ class AlertedFeed::Shift {
   std::map<std::string, std::string> standing_;  // the keys of this run's troubles, with any refused file
   int single_alerts_ = 0;
   std::map<std::string_view, std::map<std::string, std::string>> gathered_;  // by event and file, the keys
+
+  // Of a stream.
+  RunReport untended_;                                      // its troubles since it was last tended
+  std::multimap<std::string, std::string> refused_tables_;  // with the keys of their troubles
+  Steady send_at_;
+  int64_t resends_ = 0;
 };
 
 Result<AlertedFeed> AlertedFeed::Of(Feed feed) {
@@ -184,12 +274,7 @@ RunReport AlertedFeed::Run(const RunOptions& options) {
     if (options.on_input) options.on_input(run.inputs[0]);
     return run;
   }
-  RunOptions heard = options;
-  heard.on_input = [&](const FileReport& input) {
-    if (options.on_input) options.on_input(input);
-    shift.Hear(input);
-  };
-  RunReport run = RunFeed(feed_, heard);
+  RunReport run = options.streams ? shift.Stream() : shift.Run();
   shift.HearEnd(run);
   shift.End();
   return run;

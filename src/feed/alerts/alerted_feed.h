@@ -25,7 +25,8 @@ class AlertedFeed {
   const std::optional<SourceFolder>& source();
   const Timetable& timetable() const { return timetable_; }
 
-  // RunFeed, with each alert put in the outbox as it arises; and then as Tend.
+  // RunFeed, with each alert put in the outbox as it arises; and then as Tend. A stream runs on a thread
+  // of its own, and is tended while it goes on.
   RunReport Run(const RunOptions& options);
   // Checks the deadlines that have passed, and sends what is in the outbox.
   void Tend(const RunOptions& options);

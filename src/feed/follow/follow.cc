@@ -24,14 +24,21 @@ class Follower {
   Follower(AlertedFeed& feed, RunOptions options)
       : feed_(feed), options_(std::move(options)), timetable_(feed.timetable()) {
     options_.waits = false;
+    options_.streams = timetable_.streams();
+    options_.on_sound = [this] {
+      timetable_.NoteSound();
+      options_.adopt = options_.afresh = options_.overwrite = false;
+    };
   }
 
   RunReport Run() {
     const Clocks start = Clocks::Read();
+    ++runs_;
     timetable_.NoteStart(start);
     if (IsWatching()) Look();
-    RunReport run = feed_.Run(options_);
-    if (const auto wait = timetable_.NoteEnd(run, Clocks::Read()); wait && !options_.stop.stop_requested())
+    RunReport run = feed_.Run(RunOptions(options_));  // a copy, since on_sound changes them
+    if (const auto wait = timetable_.NoteEnd(run, Clocks::Read());
+        wait && !options_.stop.stop_requested() && !IsLast(run))
       Note(Formatted("trying again in {}", chrono::ceil<chrono::seconds>(std::max(*wait, Duration(1)))));
     // What was allowed for the start is not allowed for good.
     if (run.verdict() <= Verdict::kRefused) options_.adopt = options_.afresh = false;
@@ -40,7 +47,15 @@ class Follower {
     return run;
   }
 
-  void Announce() const { Note(timetable_.Text(Clocks::Read())); }
+  // Whether no later run could do better than this one, which is the latest.
+  bool IsLast(const RunReport& run) const {
+    if (runs_ == 1 && run.verdict() == Verdict::kMistaken) return true;
+    return timetable_.streams() && run.verdict() != Verdict::kFailed && !options_.stop.stop_requested();
+  }
+
+  void Announce() const {
+    if (runs_ == 1 && !timetable_.streams()) Note(timetable_.Text(Clocks::Read()));
+  }
 
   // False if a stop comes first.
   bool AwaitRun() {
@@ -85,7 +100,7 @@ class Follower {
       resends_ = 0;
       resend_at_ = Steady::max();
     } else if (const Steady now = Clocks::Read().steady; resend_at_ <= now || resend_at_ == Steady::max()) {
-      resend_at_ = now + std::min<Duration>(BackoffAfter(resends_++, feed_.feed().schedule.backoff), 5min);
+      resend_at_ = now + WaitBeforeResend(resends_++, feed_.feed().schedule);
     }
   }
 
@@ -93,6 +108,7 @@ class Follower {
   RunOptions options_;
   Timetable timetable_;
   Watcher watcher_;
+  int64_t runs_ = 0;
   size_t fingerprint_ = 0;
   Steady look_at_ = Steady::max();
   Steady resend_at_ = Steady::max();
@@ -102,18 +118,20 @@ class Follower {
 
 }  // namespace
 
-Status Follow(AlertedFeed& feed, RunOptions options, const std::function<void(const RunReport&)>& on_run) {
-  if (!feed.timetable().watches() && !feed.timetable().has_times()) {
+Result<Verdict> Follow(AlertedFeed& feed, RunOptions options,
+                       const std::function<void(const RunReport&)>& on_run) {
+  if (!feed.timetable().watches() && !feed.timetable().has_times() && !feed.timetable().streams()) {
     return Mistake("{}: nothing would start a run; state a schedule with cron or every, as in {{every: 15m}}",
                    feed.feed().PlaceOf("schedule"));
   }
   Follower follower(feed, std::move(options));
-  const RunReport first = follower.Run();
-  on_run(first);
-  if (first.verdict() == Verdict::kMistaken) return Status::OK();
-  follower.Announce();
-  while (follower.AwaitRun()) on_run(follower.Run());
-  return Status::OK();
+  do {
+    const RunReport run = follower.Run();
+    on_run(run);
+    if (follower.IsLast(run)) return run.verdict();
+    follower.Announce();
+  } while (follower.AwaitRun());
+  return Verdict::kOk;
 }
 
 }  // namespace flatbed

@@ -7,8 +7,10 @@
 
 namespace flatbed {
 
-// Returns once `options.stop` is requested and the load in progress has ended. It fails only with a mistake
-// in the schedule. It also returns after a first run whose verdict is a mistake, which `on_run` has heard of.
-Status Follow(AlertedFeed& feed, RunOptions options, const std::function<void(const RunReport&)>& on_run);
+// Returns kOk once `options.stop` is requested and the load in progress has ended. It fails only with a
+// mistake in the schedule. It returns early with the verdict of a run that `on_run` has heard of: a first run
+// that is mistaken, or a stream that a mistake or refusal ends.
+Result<Verdict> Follow(AlertedFeed& feed, RunOptions options,
+                       const std::function<void(const RunReport&)>& on_run);
 
 }  // namespace flatbed

@@ -8,6 +8,7 @@
 #include "definition/load.h"
 #include "engine/described_by.h"
 #include "feed/inbox.h"
+#include "feed/replicate/task_of_feed.h"
 
 namespace flatbed {
 namespace {
@@ -47,9 +48,14 @@ Result<std::optional<SourceFolder>> SourceFolder::Of(const Feed& feed) {
   ARROW_RETURN_NOT_OK(ApplyKeys(feed.source.keys, definition));
   ARROW_ASSIGN_OR_RAISE(const Endpoint end, FindEndpoint(feed.source.location, feed.folder, definition));
   if (end.database) return std::nullopt;
-  ARROW_ASSIGN_OR_RAISE(Routes routes, RoutesOf(feed, /*threads=*/1));
   SourceFolder source;
   source.feed_ = feed;
+  if (feed.mode == Mode::kReplicate) {
+    ARROW_ASSIGN_OR_RAISE(replication::Task task, TaskOf(feed, {}));
+    source.route_.job = std::move(task.job);
+    return source;
+  }
+  ARROW_ASSIGN_OR_RAISE(Routes routes, RoutesOf(feed, /*threads=*/1));
   source.route_ = std::move(routes.each.at(0));
   // A Delta table changes with its log.
   if (source.route_.kind == SourceKind::kDeltaTable) source.route_.job.source += "/_delta_log/";

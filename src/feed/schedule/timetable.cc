@@ -11,6 +11,8 @@ using namespace std::chrono_literals;
 constexpr Duration kLongestBackoff = 1h;
 // A feed that only watches has no next time, and its files must not wait for another to arrive.
 constexpr Duration kWaitAfterLastRetry = 15min;
+// The source's log piles up while a stream waits.
+constexpr Duration kLongestBackoffOfStream = 1min;
 
 }  // namespace
 
@@ -18,6 +20,10 @@ Duration BackoffAfter(int64_t retries, Duration first) {
   Duration wait = first;
   for (; retries > 0 && wait < kLongestBackoff; --retries) wait = std::min(2 * wait, kLongestBackoff);
   return wait;
+}
+
+Duration WaitBeforeResend(int64_t resends, const Schedule& schedule) {
+  return std::min<Duration>(BackoffAfter(resends, schedule.backoff), 5min);
 }
 
 Clocks Clocks::Read() { return {.wall = chrono::system_clock::now(), .steady = chrono::steady_clock::now()}; }
@@ -42,6 +48,11 @@ Result<Timetable> Timetable::Of(const Feed& feed, bool source_is_files) {
     }
   }
   timetable.watches_ = schedule.watch.value_or(source_is_files && !timetable.has_times());
+  timetable.streams_ = feed.mode == Mode::kReplicate && !source_is_files && !timetable.has_times();
+  if (timetable.streams_ && feed.places.contains("schedule.retries")) {
+    return Mistake("{}: retries needs cron or every; a stream is tried again for as long as it fails",
+                   feed.PlaceOf("schedule.retries"));
+  }
   if (feed.marker.empty()) timetable.settle_ = std::clamp<Duration>(feed.settle.value_or(5s), 100ms, 1min);
   return timetable;
 }
@@ -64,7 +75,10 @@ std::optional<Duration> Timetable::NoteEnd(const RunReport& run, Clocks now) {
     if (run.unready_files > 0 && settle_) again_ = now.steady + *settle_;
     return std::nullopt;
   }
-  if (retries_made_ < schedule_.retries) {
+  if (streams_) {
+    again_ = now.steady + std::min(BackoffAfter(retries_made_++, schedule_.backoff),
+                                   std::max(schedule_.backoff, kLongestBackoffOfStream));
+  } else if (retries_made_ < schedule_.retries) {
     again_ = now.steady + BackoffAfter(retries_made_++, schedule_.backoff);
   } else if (!has_times()) {
     again_ = now.steady + kWaitAfterLastRetry;
