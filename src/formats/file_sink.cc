@@ -20,9 +20,11 @@ Status FileSink::Write(std::string_view bytes) {
   return is_small ? Status::OK() : file_->Write(bytes);
 }
 
+Status FileSink::Flush() { return file_->Write(std::exchange(pending_, {})); }
+
 Result<std::string> FileSink::Prepare() {
   ARROW_RETURN_NOT_OK(Finish());
-  ARROW_RETURN_NOT_OK(file_->Write(pending_));
+  ARROW_RETURN_NOT_OK(Flush());
   return file_->Seal();
 }
 

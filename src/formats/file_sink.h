@@ -31,6 +31,8 @@ class FileSink : public StagedSink {
 
   // Call once, before anything is written.
   Status Stage(const SinkRequest& request);
+  // Writes the small pieces that it has gathered, and gives their memory back.
+  Status Flush();
 
  protected:
   Status Write(std::string_view bytes);

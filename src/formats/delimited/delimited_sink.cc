@@ -202,6 +202,8 @@ class DelimitedStyle final : public Style {
   bool is_mostly_plain_ = false;
 };
 
+}  // namespace
+
 Result<std::unique_ptr<Style>> MakeDelimitedStyle(const Definition& definition) {
   ARROW_ASSIGN_OR_RAISE(const Encoding encoding, Encoding::Of(definition));
   const LineEnds line_ends =
@@ -211,8 +213,6 @@ Result<std::unique_ptr<Style>> MakeDelimitedStyle(const Definition& definition) 
   ARROW_RETURN_NOT_OK(style->Check(definition));
   return style;
 }
-
-}  // namespace
 
 Result<std::unique_ptr<Sink>> OpenDelimitedSink(const SinkRequest& request) {
   SinkRequest settled = request;

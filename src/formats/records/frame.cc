@@ -24,7 +24,7 @@ Result<Expression> CompileInto(const Control& control, const Scope& scope, Field
 }  // namespace
 
 Result<std::unique_ptr<Frame>> Frame::Make(const SinkRequest& request, size_t type, const Scope& scope,
-                                           MakeStyle make_style) {
+                                           const MakeStyle& make_style) {
   auto frame = std::make_unique<Frame>();
   const RecordType& record = request.definition.records[type];
   SinkRequest own = request;

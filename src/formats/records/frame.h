@@ -14,7 +14,7 @@ namespace flatbed {
 class Frame {
  public:
   static Result<std::unique_ptr<Frame>> Make(const SinkRequest& request, size_t type, const Scope& scope,
-                                             MakeStyle make_style);
+                                             const MakeStyle& make_style);
 
   // Those of all its controls, end to end.
   std::vector<Total> totals() const;

@@ -71,7 +71,7 @@ class SummingEncoder final : public Encoder {
 
 class RecordsSink final : public Sink {
  public:
-  Status Open(const SinkRequest& request, MakeStyle make_style) {
+  Status Open(const SinkRequest& request, const MakeStyle& make_style) {
     ARROW_RETURN_NOT_OK(MakeFrames(request, make_style));
     ARROW_ASSIGN_OR_RAISE(text_, OpenTextSink(request, make_style));
     return holds_rows_ ? Status::OK() : WriteFrames(/*are_leading=*/true);
@@ -122,7 +122,7 @@ class RecordsSink final : public Sink {
     std::unique_ptr<Frame> frame;
   };
 
-  Status MakeFrames(const SinkRequest& request, MakeStyle make_style) {
+  Status MakeFrames(const SinkRequest& request, const MakeStyle& make_style) {
     const Definition& definition = request.definition;
     ARROW_ASSIGN_OR_RAISE(copied_, CopiedRecordType(definition));
     if (!definition.records[copied_].controls.empty()) {
@@ -194,7 +194,7 @@ class RecordsSink final : public Sink {
 
 }  // namespace
 
-Result<std::unique_ptr<Sink>> OpenRecordsSink(const SinkRequest& request, MakeStyle make_style) {
+Result<std::unique_ptr<Sink>> OpenRecordsSink(const SinkRequest& request, const MakeStyle& make_style) {
   auto sink = std::make_unique<RecordsSink>();
   ARROW_RETURN_NOT_OK(sink->Open(request, make_style));
   return sink;

@@ -10,6 +10,6 @@
 
 namespace flatbed {
 
-Result<std::unique_ptr<Sink>> OpenRecordsSink(const SinkRequest& request, MakeStyle make_style);
+Result<std::unique_ptr<Sink>> OpenRecordsSink(const SinkRequest& request, const MakeStyle& make_style);
 
 }  // namespace flatbed

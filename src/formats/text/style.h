@@ -1,6 +1,7 @@
 // How a text format spells and joins its values. text_encoder.h does the rest.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,6 +57,6 @@ inline Fault Unwritable(std::string why) { return {ErrorCode::kUnwritable, std::
 // The line end of a target.
 std::string LineEndToWrite(const Definition& definition, const Encoding& encoding);
 
-using MakeStyle = Result<std::unique_ptr<Style>> (*)(const Definition&);
+using MakeStyle = std::function<Result<std::unique_ptr<Style>>(const Definition&)>;
 
 }  // namespace flatbed

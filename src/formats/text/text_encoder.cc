@@ -210,7 +210,7 @@ class TextEncoder final : public Encoder {
 
 }  // namespace
 
-Result<TextTarget> TextTarget::Make(const SinkRequest& request, MakeStyle make_style) {
+Result<TextTarget> TextTarget::Make(const SinkRequest& request, const MakeStyle& make_style) {
   TextTarget target{.definition = request.definition,
                     .compression = FileName::Of(request.location.path).compression};
   ARROW_ASSIGN_OR_RAISE(target.encoding, Encoding::Of(request.definition));

@@ -15,7 +15,7 @@ namespace flatbed {
 
 // All that encoders share. It outlives them.
 struct TextTarget {
-  static Result<TextTarget> Make(const SinkRequest& request, MakeStyle make_style);
+  static Result<TextTarget> Make(const SinkRequest& request, const MakeStyle& make_style);
 
   Definition definition;
   Encoding encoding;

@@ -75,7 +75,7 @@ class TextSink final : public FileSink {
 
 }  // namespace
 
-Result<std::unique_ptr<Sink>> OpenTextSink(const SinkRequest& request, MakeStyle make_style) {
+Result<std::unique_ptr<Sink>> OpenTextSink(const SinkRequest& request, const MakeStyle& make_style) {
   if (request.definition.format != "json" &&
       (request.definition.header_lines > 1 || request.definition.footer_lines > 0)) {
     return Mistake("header_lines and footer_lines are only read; `records` writes a header and a trailer");

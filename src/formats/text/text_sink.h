@@ -9,6 +9,6 @@
 
 namespace flatbed {
 
-Result<std::unique_ptr<Sink>> OpenTextSink(const SinkRequest& request, MakeStyle make_style);
+Result<std::unique_ptr<Sink>> OpenTextSink(const SinkRequest& request, const MakeStyle& make_style);
 
 }  // namespace flatbed
