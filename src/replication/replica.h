@@ -54,6 +54,8 @@ class Replica {
   virtual std::optional<Clock::time_point> DueAt() const = 0;
   // Between two transactions of the source. `changed.tables` has only the entries that are new.
   virtual Status Commit(const Progress& changed) = 0;
+  // Drops all that it was given since the last Commit, so that it can go on after a refusal. No load is open.
+  virtual Status Discard() { return Status::NotImplemented("discarding changes in this replica"); }
 };
 
 }  // namespace flatbed::replication

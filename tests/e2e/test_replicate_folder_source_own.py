@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from replication import Published, assert_same, from_files, to_files
 
 ODD_VALUES = {

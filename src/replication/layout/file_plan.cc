@@ -238,8 +238,8 @@ class Planner {
     const bool has_stored_changes = std::ranges::any_of(stated_, [](const Stated& column) {
       return column.role || AsciiLower(column.name).ends_with("change_oper");
     });
-    if (own_ != nullptr ? own_->has_plain_rows : !has_stored_changes && !file_.is_in_change_folder)
-      return Status::OK();
+    // Flatbed writes nothing but inserts where there is no such column.
+    if (own_ != nullptr || (!has_stored_changes && !file_.is_in_change_folder)) return Status::OK();
     return Refuse(
         {ErrorCode::kMissingColumn,
          Formatted("neither {0}change_oper nor {0}operation is there to tell inserts from updates and "

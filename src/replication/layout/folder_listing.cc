@@ -95,6 +95,7 @@ class Walk {
         folders.emplace_back(name);
         continue;
       }
+      listing_.has_metadata |= name.ends_with(".dfm.tmp");
       if (IsLeftOut(name, /*is_folder=*/false)) continue;
       const std::string_view stem = StemOf(name);
       const auto load = LoadNumberOf(stem);
@@ -151,6 +152,7 @@ Result<FolderListing> ListFolder(const Task& task) {
   if (walk.last_modified() >= start - kCoarsestFileClock) {
     FolderListing first = std::move(listing);
     ARROW_ASSIGN_OR_RAISE(listing, Walk(task).Run());
+    listing.has_metadata |= first.has_metadata;
     for (auto& [name, files] : listing.tables) KeepUpTo(first.tables[name], files);
   }
   std::erase_if(listing.tables, [](const auto& table) {

@@ -11,7 +11,16 @@ Status Handover::Add(const ChangeRows& rows) {
 
 Status Handover::Commit(const TableName& table, std::string progress) {
   ARROW_RETURN_NOT_OK(EndLoad());
-  return replica_.Commit({.tables = {{table.Text(), std::move(progress)}}});
+  ARROW_RETURN_NOT_OK(replica_.Commit({.tables = {{table.Text(), std::move(progress)}}}));
+  committed_start_ = start_;
+  return Status::OK();
+}
+
+Status Handover::Discard() {
+  encoder_.reset();
+  load_.reset();
+  start_ = committed_start_;
+  return replica_.Discard();
 }
 
 Status Handover::Begin(const std::shared_ptr<const Table>& table) {

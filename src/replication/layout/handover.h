@@ -14,10 +14,12 @@ class Handover {
  public:
   enum class Start : uint8_t { kFirstLoad, kReload, kChanges };
 
-  Handover(Replica& replica, Start start) : replica_(replica), start_(start) {}
+  Handover(Replica& replica, Start start) : replica_(replica), start_(start), committed_start_(start) {}
 
   Status Add(const ChangeRows& rows);
   Status Commit(const TableName& table, std::string progress);
+  // As in Replica.
+  Status Discard();
 
  private:
   Status Begin(const std::shared_ptr<const Table>& table);
@@ -26,6 +28,7 @@ class Handover {
 
   Replica& replica_;
   Start start_;
+  Start committed_start_;
   std::shared_ptr<const Table> loaded_;
   std::unique_ptr<Sink> load_;
   std::unique_ptr<Encoder> encoder_;

@@ -47,7 +47,6 @@ Status ReadOwn(const std::string& text, Metadata& metadata) try {
   const auto previous = info.value("previousFile", nlohmann::json());
   metadata.own = {.table = info.at("table").get<Table>(),
                   .has_header = info.at("header") != "none",
-                  .has_plain_rows = info.value("changes", "") == "apply",
                   .header_prefix = info.at("headerPrefix").get<std::string>(),
                   .mask_order = info.at("maskOrder") == "number" ? MaskOrder::kNumber : MaskOrder::kBytes,
                   .booleans = info.value("booleans", std::vector<std::string>()),

@@ -23,7 +23,6 @@ struct Metadata {
   struct Own {
     Table table;
     bool has_header = false;
-    bool has_plain_rows = false;
     std::string header_prefix;
     MaskOrder mask_order = MaskOrder::kBytes;
     std::vector<std::string> booleans;  // true and false

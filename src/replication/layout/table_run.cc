@@ -58,17 +58,39 @@ class TableRun {
     files_ = FilesAfter(bookmark_, table_.files);
     if (task_.adopt) OmitFilesWithoutData();
     if (!(bookmark_.starts_over ? MayStartOver() : MayGoOn())) return Status::OK();
+    resumed_ = bookmark_;
+    Status status = ApplyGroups();
+    // The replica may refuse a row long after it was given, so only a commit for each group shows whose it
+    // is.
+    if (RefusalOf(status) != nullptr && Retreat()) {
+      commits_each_group_ = true;
+      status = ApplyGroups();
+    }
+    if (RefusalOf(status) == nullptr || !Retreat()) return status;
+    Reject(files_[next_]->path, status);
+    return Status::OK();
+  }
+
+ private:
+  // To the last commit. False if the replica cannot.
+  bool Retreat() {
+    bookmark_ = resumed_;
+    next_ = resumed_next_;
+    uncommitted_.clear();
+    return next_ < files_.size() && handover_.Discard().ok();
+  }
+
+  Status ApplyGroups() {
     while (next_ < files_.size() && !task_.stop.stop_requested()) {
       Group group{.after = bookmark_.starts_over ? Bookmark{.folder = bookmark_.folder} : bookmark_};
       ARROW_ASSIGN_OR_RAISE(const bool is_sound, Check(group));
       if (!is_sound) break;
       ARROW_RETURN_NOT_OK(HandOn(group));
-      if (IsCommitDue()) ARROW_RETURN_NOT_OK(Commit());
+      if (commits_each_group_ || IsCommitDue()) ARROW_RETURN_NOT_OK(Commit());
     }
     return Commit();
   }
 
- private:
   bool MayGoOn() {
     const std::optional<Objection> objection = ReviewPast(table_.files, bookmark_);
     if (objection && !task_.adopt) return Reject(objection->path, Refuse(objection->refusal));
@@ -259,7 +281,8 @@ class TableRun {
   Status Commit() {
     if (bookmark_ == stored_ && uncommitted_.empty()) return Status::OK();
     ARROW_RETURN_NOT_OK(handover_.Commit(table_.name, bookmark_.Text()));
-    stored_ = bookmark_;
+    resumed_ = stored_ = bookmark_;
+    resumed_next_ = next_;
     for (FileReport& report : std::exchange(uncommitted_, {})) {
       report.target = table_.name.Text();
       task_.tell(std::move(report));
@@ -277,6 +300,9 @@ class TableRun {
   Handover handover_;
   std::vector<const DataFile*> files_;
   size_t next_ = 0;
+  Bookmark resumed_;  // these two as of the last commit, or of the start
+  size_t resumed_next_ = 0;
+  bool commits_each_group_ = false;
   std::vector<FileReport> uncommitted_;
 };
 
