@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -48,11 +48,27 @@ class Witness:
                 assert path.name > newest.get(path.parent, ""), path
         self.contents = contents
 
-    def look_at_the_end(self, tables):
+    def look_at_the_end(self, source, tables):
         self.look()
         assert list(Path("out").rglob("*.tmp")) == []
         for table in tables:
             assert_each_change_once(table)
+            stamps = source.sql(f"select stamp from {TABLES[table]}")
+            assert stamps_by_replaying(table) == sorted(stamp for (stamp,) in stamps), table
+
+
+def stamps_by_replaying(table):
+    """So that the files are known to be right by a reader other than Flatbed."""
+    published, stamps = Published(table), defaultdict(list)
+    for row in published.loaded + published.changes:
+        operation, key = row.get("header__change_oper", "I"), row.get("id", row["stamp"])
+        if operation == "T":
+            stamps.clear()
+        if operation in "BUD":
+            del stamps[key][-1:]
+        if operation in "IU":
+            stamps[key].append(int(row["stamp"]))
+    return sorted(itertools.chain(*stamps.values()))
 
 
 def assert_each_change_once(table):
@@ -116,7 +132,7 @@ def drain_and_compare(feeds, source, replica, witness, tables):
     for feed in feeds:
         feed.run()
     if len(feeds) > 1:
-        witness.look_at_the_end(tables)
+        witness.look_at_the_end(source, tables)
     assert_same(source, replica, *tables)
     for feed in feeds:
         feed.ask("verify")
