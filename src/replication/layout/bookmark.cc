@@ -1,5 +1,6 @@
 #include "replication/layout/bookmark.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <nlohmann/json.hpp>
