@@ -1,6 +1,5 @@
 #include "feed/claim.h"
 
-#include "base/formatted.h"
 #include "base/text.h"
 
 namespace flatbed {
@@ -42,11 +41,6 @@ Status CheckIsAlone(const Book& book) {
 }
 
 }  // namespace
-
-std::string Introduced(const Identity& identity) {
-  return Formatted("the feed {} ({} to {})", Quoted(identity.feed), Printable(identity.source),
-                   Printable(identity.target));
-}
 
 const Account* FindKin(const Book& book) {
   const Account& own = book.account();

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "definition/introduced.h"
 #include "feed/book.h"
 #include "feed/run.h"
 
@@ -15,6 +16,5 @@ Status Claim(Book& book, const RunOptions& options, const std::string& run);
 // A feed with this one's name or source, which it may be a copy of. Null unless this one is new to the
 // target.
 const Account* FindKin(const Book& book);
-std::string Introduced(const Identity& identity);
 
 }  // namespace flatbed

@@ -4,6 +4,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "definition/introduced.h"
 #include "replication/folder/change_files.h"
 #include "replication/folder/courier.h"
 #include "replication/folder/names.h"
@@ -19,10 +20,6 @@ Progress ProgressOf(const Manifest& manifest) {
   Progress progress{.feed = manifest.progress};
   for (const auto& [name, state] : manifest.tables()) progress.tables[name] = state.progress;
   return progress;
-}
-
-std::string Introduced(const Identity& identity) {
-  return Formatted("the feed {} ({} to {})", Quoted(identity.feed), identity.source, identity.target);
 }
 
 class FolderReplica final : public Replica {
@@ -103,7 +100,7 @@ class FolderReplica final : public Replica {
     if (owner != self) ARROW_RETURN_NOT_OK(manifest_.Save(root_));
     for (const std::string& name : manifest_.tables() | std::views::keys) {
       if (const auto table = TableName::Parse(name); table.ok())
-        ARROW_RETURN_NOT_OK(folders_.Reserve(*table));
+        ARROW_RETURN_NOT_OK(folders_.Claim(*table));
     }
     lock_ = std::move(lock);
     return Status::OK();

@@ -19,7 +19,7 @@ class TableFolders {
   // is another table's too is a mistake, as are files that no progress accounts for, unless they may be
   // overwritten.
   Status Claim(const TableName& table);
-  // For a table of the manifest, which may no longer be followed.
+  // Only the check for a shared folder, which changes nothing.
   Status Reserve(const TableName& table);
   // Removes the files that no progress accounts for, once a load is ready to take their place.
   Status RemoveStrays(const std::string& table);
