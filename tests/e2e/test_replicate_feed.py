@@ -181,6 +181,16 @@ def test_both_feeds_are_followed(shop, sqlite):
             wait_until(lambda key=key: key in ids(sqlite))
 
 
+def test_a_table_whose_name_is_that_of_an_upload_is_watched_too(source, sqlite):
+    source.sql("create table part (id int primary key); insert into part values (1)")
+    there = to_files(source, change_suffix="")
+    there.run()
+    with following(from_files(sqlite, change_suffix=""), until="watching for files"):
+        source.sql("insert into part values (2)")
+        there.run()
+        wait_until(lambda: sqlite.rows("part") == [(1,), (2,)])
+
+
 def test_a_schedule_drains_at_its_times(shop, sqlite):
     with following(direct(shop, sqlite).state(schedule={"every": "100ms"}), until="running every"):
         shop.sql("insert into orders values (3)")

@@ -9,6 +9,7 @@
 #include "engine/described_by.h"
 #include "feed/inbox.h"
 #include "feed/replicate/task_of_feed.h"
+#include "stores/local/local_store.h"
 
 namespace flatbed {
 namespace {
@@ -28,6 +29,21 @@ Extent ExtentOf(const std::string& path) {
       path.find_last_of('/', fs::exists(path, error) ? path.npos : path.find_first_of("*?[")) + 1;
   return {.folder = cut == 0 ? "." : path.substr(0, cut),
           .is_deep = path.find('/', cut) != path.npos || path.ends_with("**")};
+}
+
+// In Replicate's layout, a folder such as public.part or _old.orders is a table's, though an inbox leaves it
+// out.
+std::vector<ObjectInfo> FilesOfOddlyNamedTables(const std::string& root) {
+  const auto entries_of = [](const std::string& folder) {
+    return LocalStore()->List(folder).ValueOr(std::vector<ObjectInfo>());
+  };
+  std::vector<ObjectInfo> files;
+  for (const ObjectInfo& folder : entries_of(root)) {
+    const std::string name = fs::path(folder.path).filename();
+    if (folder.is_folder && !name.starts_with('.') && IsLeftOut(name, /*is_folder=*/true))
+      files.append_range(entries_of(folder.path));
+  }
+  return files;
 }
 
 }  // namespace
@@ -64,6 +80,7 @@ Result<std::optional<SourceFolder>> SourceFolder::Of(const Feed& feed) {
 
 std::vector<ObjectInfo> SourceFolder::Files(const RunOptions& options, bool with_markers) const {
   std::vector<ObjectInfo> files;
+  if (feed_.mode == Mode::kReplicate) files = FilesOfOddlyNamedTables(route_.job.source);
   const auto inbox = Inbox::Open(feed_, route_, options);
   if (!inbox.ok()) return files;  // a run reports it
   for (const ListedFile& file : inbox->files()) {
