@@ -4,17 +4,21 @@ import json
 import math
 import resource
 import shutil
+import subprocess
+import sys
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from harness import wait_until, write
+from harness import MIB, ROOT, command, wait_until, write
+from test_replicate_crashes import own_databases
 
 from replication import Published, assert_same, from_files, to_files
 
-BOOKS = """create table books (book_id int primary key, title varchar(40), price numeric(5,2), is_hardcover bool);
+BOOKS = """create table books (book_id int primary key, title varchar(40),
+                               price numeric(5,2), is_hardcover bool);
            insert into books values (123, 'Angels', 6.99, false), (456, 'The Fallen', 6.49, true)"""
 NUMBERS = "create table t (id int primary key, v text); insert into t values (1, 'a')"
 
@@ -30,7 +34,9 @@ def time_of(file):
 def test_json_has_the_spacing_of_the_reference_page(source):
     source.sql(BOOKS)
     source.sql("create table odd (id int primary key, f float8, n numeric, s text, d date)")
-    source.sql("insert into odd values (1, 'NaN', '-Infinity', e'\"\\n', 'infinity'), (2, 1e300, null, '', null)")
+    source.sql(
+        "insert into odd values (1, 'NaN', '-Infinity', e'\"\\n', 'infinity'), (2, 1e300, null, '', null)"
+    )
     to_files(source, format="json").run()
     assert names("out/public.books") == ["LOAD00000001.dfm", "LOAD00000001.json"]
     assert Published("books").load_files[0].text == (
@@ -92,11 +98,15 @@ def test_a_dialect_is_the_same_in_load_and_change_files(source, dialect):
 def test_the_metadata_is_all_that_a_reader_needs(source, sqlite, keys):
     source.sql("create table t (id int primary key, s text, b bool, x bytea)")
     source.sql("insert into t select i, 'NULL', i > 1, '' from generate_series(1, 12) i")
-    source.sql("create table u (a int, b text); alter table u replica identity full; insert into u values (null)")
+    source.sql(
+        "create table u (a int, b text); alter table u replica identity full; insert into u values (null)"
+    )
     feed = to_files(source, max_file_rows=1, **keys)
     feed.run()
     source.sql("update t set id = 20, s = e'é\\n' where id = 1; update t set x = null, s = '' where id = 2")
-    source.sql("delete from t where id = 3; insert into u values (null), (1); update u set b = '' where a = 1")
+    source.sql(
+        "delete from t where id = 3; insert into u values (null), (1); update u set b = '' where a = 1"
+    )
     feed.run()
     from_files(sqlite, change_suffix=keys.get("change_suffix", "__ct")).run()
     assert_same(source, sqlite, "t", "u")
@@ -118,7 +128,11 @@ def test_parquet_has_real_types(source):
         "date": ("2027-03-09", "date32[day]", date(2027, 3, 9)),
         "time": ("14:05:07.5", "time64[us]", time(14, 5, 7, 500000)),
         "timestamp": ("2027-03-09 14:05", "timestamp[us]", datetime(2027, 3, 9, 14, 5)),
-        "timestamptz": ("2027-03-09 14:05+01", "timestamp[us, tz=UTC]", datetime(2027, 3, 9, 13, 5, tzinfo=UTC)),
+        "timestamptz": (
+            "2027-03-09 14:05+01",
+            "timestamp[us, tz=UTC]",
+            datetime(2027, 3, 9, 13, 5, tzinfo=UTC),
+        ),
         "text": (" ", "string", " "),
     }
     source.sql(f"create table t (id int primary key, {', '.join(f'"{each}" {each}' for each in columns)})")
@@ -177,7 +191,9 @@ def test_load_files_roll_and_name_each_other(source):
 
 
 def test_names_follow_their_settings(source):
-    source.sql('create table "../a.b" (id int primary key); insert into "../a.b" select generate_series(1, 10)')
+    source.sql(
+        'create table "../a.b" (id int primary key); insert into "../a.b" select generate_series(1, 10)'
+    )
     keys = {"load_counter": "decimal", "load_counter_digits": 5, "file_name_timezone": "Asia/Tokyo"}
     feed = to_files(source, max_file_rows=1, metadata_files=False, change_suffix="", **keys)
     feed.run()
@@ -224,7 +240,13 @@ def test_a_metadata_file_has_replicates_keys(source):
         "recordCount": 2,
         "errorCount": 0,
     }
-    options = {"fieldDelimiter": ",", "recordDelimiter": "\n", "nullValue": "", "quoteChar": '"', "escapeChar": ""}
+    options = {
+        "fieldDelimiter": ",",
+        "recordDelimiter": "\n",
+        "nullValue": "",
+        "quoteChar": '"',
+        "escapeChar": "",
+    }
     assert load.dfm["formatInfo"] == {"format": "delimited", "options": options}
     info, data = change.dfm["fileInfo"], change.dfm["dataInfo"]
     committed = change.rows[0]["header__timestamp"].replace(" ", "T")[:-3]
@@ -252,11 +274,19 @@ def test_a_large_transaction_rolls_between_changes(source, keys):
     feed.run()
     files = Published("t").change_files
     assert len(files) > 2
-    assert all(20_000 <= file.path.stat().st_size < 40_000 for file in files[:-1])
-    assert [file.dfm["customInfo"]["endsTransaction"] for file in files] == [False] * (len(files) - 1) + [True]
-    assert [file.dfm["customInfo"]["previousFile"] for file in files[1:]] == [file.stem for file in files[:-1]]
+    # Parquet's footer comes on top.
+    most = 40_000 if "format" in keys else 24_000
+    assert all(20_000 <= file.path.stat().st_size < most for file in files[:-1])
+    assert [file.dfm["customInfo"]["endsTransaction"] for file in files] == [False] * (len(files) - 1) + [
+        True
+    ]
+    assert [file.dfm["customInfo"]["previousFile"] for file in files[1:]] == [
+        file.stem for file in files[:-1]
+    ]
     assert {file.rows[-1]["header__change_oper"] for file in files} == {"I"}
-    assert [int(id) for _, id in Published("t").operations("id")] == [s * n for n in range(1, 1501) for s in (1, -1)]
+    assert [int(id) for _, id in Published("t").operations("id")] == [
+        s * n for n in range(1, 1501) for s in (1, -1)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -317,6 +347,26 @@ def test_many_tables_take_few_descriptors_and_an_idle_commit_is_small(source):
     assert all(Published(table).operations("id") == [("I", "1"), ("I", "2")] for table in tables)
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("file_format", ["delimited", "parquet"])
+def test_a_transaction_over_a_thousand_tables_takes_little_memory(file_format):
+    columns = ", ".join(f"c{n} text default md5(random()::text)" for n in range(15))
+    with own_databases(max_wal_size="4GB") as (source, _):
+        for n in range(1000):
+            source.sql(f"create table t{n} (id int primary key, {columns})")
+        feed = to_files(source, format=file_format)
+        feed.run()
+        source.sql("""do $$ begin for round in 0 .. 19 loop for n in 0 .. 999 loop
+            execute format('insert into t%s select %s + generate_series(1, 25)', n, 25 * round);
+            end loop; end loop; end $$""")
+        line = [sys.executable, "-I", "-S", ROOT / "bench/peak.py", *command("run", feed.path)]
+        peak = int(subprocess.run(line, capture_output=True, check=True).stdout.splitlines()[-1]) / MIB
+    print(f"{peak:.0f} MiB")
+    assert peak < 256
+    for table in ("t0", "t999"):
+        assert [int(row["id"]) for row in Published(table).changes] == list(range(1, 501))
+
+
 def test_files_of_another_writer_are_replaced_only_on_request(source):
     source.sql(NUMBERS)
     old = ["public.t/LOAD00000002.csv", "public.t__ct/20200101-000000000.csv.gz", "public.t/notes.csv"]
@@ -345,7 +395,9 @@ def test_another_feed_has_to_adopt_the_folder(source):
     assert '"renamed"' in to_files(source).run(status=2).stderr
 
 
-@pytest.mark.parametrize(("text", "status", "words"), [("{", 3, "is damaged"), ('{"format": 2}', 2, "later version")])
+@pytest.mark.parametrize(
+    ("text", "status", "words"), [("{", 3, "is damaged"), ('{"format": 2}', 2, "later version")]
+)
 def test_a_manifest_that_cannot_be_read_stops_the_feed(source, text, status, words):
     source.sql(NUMBERS)
     Path("out/.flatbed-replica").mkdir(parents=True)
@@ -354,7 +406,8 @@ def test_a_manifest_that_cannot_be_read_stops_the_feed(source, text, status, wor
 
 
 def test_names_that_would_collide_are_mistakes(source):
-    source.sql("create table t (id int primary key, header__timestamp int); create table t__ct (like t including all)")
+    source.sql("create table t (id int primary key, header__timestamp int)")
+    source.sql("create table t__ct (like t including all)")
     assert "would share the folder public.t__ct" in to_files(source).run(status=2).stderr
     assert "header_prefix" in to_files(source, change_suffix="_changes").run(status=2).stderr
     to_files(source, change_suffix="_changes", header_prefix="h_").run()
@@ -375,7 +428,10 @@ def test_mistaken_keys_make_nothing(source):
         ({"file_name_timezone": "Mars"}, "file_name_timezone"),
         ({"after_command": "delete"}, "needs a post_command"),
         ({"post_command": ["true"], "after_command": "archive"}, "archive_folder"),
-        ({"post_command": ["true"], "after_command": "archive", "archive_folder": "out"}, "the target itself"),
+        (
+            {"post_command": ["true"], "after_command": "archive", "archive_folder": "out"},
+            "the target itself",
+        ),
         ({"post_command": ["true"], "after_command": "delete", "reference_file": True}, "reference_file"),
     ]:
         assert words in to_files(source, **keys).run(status=2).stderr

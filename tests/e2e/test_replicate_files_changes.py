@@ -12,7 +12,9 @@ MASK = "header__change_mask"
 
 
 def started(source, identity="default", name="'a'", **keys):
-    source.sql(f"create table t (id int primary key, name text, qty int); insert into t values (1, {name}, 5)")
+    source.sql(
+        f"create table t (id int primary key, name text, qty int); insert into t values (1, {name}, 5)"
+    )
     source.sql(f"alter table t replica identity {identity}")
     feed = to_files(source, **keys)
     feed.run()
@@ -22,12 +24,19 @@ def started(source, identity="default", name="'a'", **keys):
 def test_the_seven_header_columns(source):
     feed = started(source)
     with source.connect() as connection, connection.transaction():
-        connection.execute("insert into t values (2, 'b', 6); update t set qty = 7 where id = 2; delete from t")
+        connection.execute(
+            "insert into t values (2, 'b', 6); update t set qty = 7 where id = 2; delete from t"
+        )
         (transaction,) = connection.execute("select pg_current_xact_id()::xid::text::int8").fetchone()
     feed.run()
     rows = [list(row.values()) for row in Published("t").changes]
     headers = "change_seq change_oper change_mask stream_position operation transaction_id timestamp"
-    assert list(Published("t").changes[0]) == [*(f"header__{name}" for name in headers.split()), "id", "name", "qty"]
+    assert list(Published("t").changes[0]) == [
+        *(f"header__{name}" for name in headers.split()),
+        "id",
+        "name",
+        "qty",
+    ]
     assert [(row[1], row[2], row[4], *row[7:]) for row in rows] == [
         ("I", "8003", "INSERT", "2", "b", "6"),
         ("U", "8003", "UPDATE", "2", "b", "7"),
@@ -105,7 +114,9 @@ def test_an_update_without_a_key_is_a_delete_and_an_insert(source):
         ({"on_truncate": "stop"}, "truncate t", "T", "on_truncate is stop"),
     ],
 )
-def test_a_change_that_cannot_be_expressed_stops_the_feed_and_is_not_lost(source, keys, change, letter, words):
+def test_a_change_that_cannot_be_expressed_stops_the_feed_and_is_not_lost(
+    source, keys, change, letter, words
+):
     feed = started(source, **keys)
     source.sql(f"insert into t values (2); {change}; insert into t values (3)")
     for _ in range(2):
@@ -121,4 +132,8 @@ def test_an_ignored_truncation_is_left_out_but_not_that_of_a_reload(source):
     source.sql("truncate t; insert into t values (2)")
     feed.run()
     feed.run("--afresh")
-    assert Published("t").operations(MASK, "id") == [("I", "8003", "2"), ("T", None, None), ("I", "8003", "2")]
+    assert Published("t").operations(MASK, "id") == [
+        ("I", "8003", "2"),
+        ("T", None, None),
+        ("I", "8003", "2"),
+    ]

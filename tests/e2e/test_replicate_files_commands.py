@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import servers
-from harness import wait_until, write
+from harness import PATIENCE, wait_until, write
 from test_replicate_crashes import spoil_each_step
 
 from replication import Published, to_files
@@ -31,7 +31,9 @@ time.sleep(600) if status == "hang" else sys.exit(int(status))
 def recorded(source, *args, statuses="", **keys):
     source.sql("create table t (id int primary key)")
     write("statuses", statuses)
-    return to_files(source, post_command=[sys.executable, "-IS", write("recorder.py", RECORDER), *args], **keys)
+    return to_files(
+        source, post_command=[sys.executable, "-IS", write("recorder.py", RECORDER), *args], **keys
+    )
 
 
 def calls():
@@ -44,7 +46,11 @@ def paths(files):
 
 
 def references(folder="out"):
-    return [row for path in sorted(Path(folder).glob("*.csv")) for row in csv.reader(path.read_text().splitlines())]
+    return [
+        row
+        for path in sorted(Path(folder).glob("*.csv"))
+        for row in csv.reader(path.read_text().splitlines())
+    ]
 
 
 def test_the_command_gets_the_path_as_it_is_and_no_password(source):
@@ -56,16 +62,20 @@ def test_the_command_gets_the_path_as_it_is_and_no_password(source):
     assert [call["args"] for call in calls()] == [["a b", f"--from={path}"] for path in paths(files)]
     environment = calls()[1]["env"]
     assert not secrets.keys() & environment.keys() and servers.PASSWORD not in json.dumps(environment)
-    assert [environment[f"FLATBED_FILE_{each}"] for each in ("SCHEMA", "TABLE", "CONTENT")] == ["public", "t", "data"]
+    assert [environment[f"FLATBED_FILE_{each}"] for each in ("SCHEMA", "TABLE", "CONTENT")] == [
+        "public",
+        "t",
+        "data",
+    ]
     assert environment["BUCKET"] == "raw" and "said by the command" in told
 
 
-@pytest.mark.parametrize(("status", "published"), [("1", 1), ("7", 0)])
-def test_a_failed_command_is_repeated_with_its_id_before_any_later_one(source, status, published):
+@pytest.mark.parametrize(("status", "ours", "published"), [("1", 3, 1), ("7", 2, 0)])
+def test_a_failed_command_is_repeated_with_its_id_before_any_later_one(source, status, ours, published):
     feed = recorded(source, statuses=f"{status} {status}", reference_file=True)
-    assert f"ended with status {status}" in feed.run(status=3).stderr
+    assert f"ended with status {status}" in feed.run(status=ours).stderr
     source.sql("insert into t values (1)")
-    feed.run(status=3)
+    feed.run(status=ours)
     assert len(Published("t").change_files) == published and references() == []
     feed.run()
     feed.run()
@@ -81,16 +91,26 @@ def test_a_followed_feed_tries_again_and_then_deletes(source):
     assert calls()[0]["args"] == calls()[1]["args"]
 
 
+def test_a_fatal_status_ends_a_followed_feed(source):
+    with recorded(source, statuses="2").following() as process:
+        assert process.wait(PATIENCE) == 2
+
+
 def test_a_command_that_hangs_or_is_missing_loses_no_file_and_allows_a_reset(source):
     feed = recorded(source, statuses="hang", after_command="delete", post_command_timeout="100ms")
     assert "post_command_timeout" in feed.run(status=3).stderr
-    assert "cannot run ./missing" in feed.state(target={"post_command": ["./missing"]}).run(status=3).stderr
+    assert "cannot run ./missing" in feed.state(target={"post_command": ["./missing"]}).run(status=2).stderr
     feed.ask("reset")
     assert len(Published("t").load_files) == 1
 
 
 def test_the_archive_replaces_nothing_and_the_reference_file_names_it(source):
-    keys = {"reference_file": True, "reference_folder": "lists", "reference_name": "Night", "max_file_size": 10}
+    keys = {
+        "reference_file": True,
+        "reference_folder": "lists",
+        "reference_name": "Night",
+        "max_file_size": 10,
+    }
     feed = recorded(source, after_command="archive", archive_folder="sent", **keys)
     Path("sent/public.t").mkdir(parents=True)
     write("sent/public.t/LOAD00000001.csv", "old")
@@ -118,14 +138,17 @@ def test_a_reference_file_that_was_taken_away_is_not_made_again(source):
 
 
 @pytest.mark.parametrize(
-    ("fault", "stride"), [("kill", 7), *(pytest.param(each, 1, marks=pytest.mark.sweep) for each in ("kill", "fail"))]
+    ("fault", "stride"),
+    [("kill", 7), *(pytest.param(each, 1, marks=pytest.mark.sweep) for each in ("kill", "fail"))],
 )
 def test_each_file_is_handed_on_and_listed_once_whichever_step_is_spoiled(source, fault, stride):
     source.sql("create table t (id int primary key)")
     # The command must not be spoiled too.
     command = ["env", "-u", "LD_PRELOAD", "cp", "-t", "copies"]
     Path("copies").mkdir()
-    feed = to_files(source, post_command=command, after_command="archive", archive_folder="sent", reference_file=True)
+    feed = to_files(
+        source, post_command=command, after_command="archive", archive_folder="sent", reference_file=True
+    )
     feed.run()
     numbers, sent = itertools.count(), Published("t", root="sent")
 

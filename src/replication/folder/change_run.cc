@@ -70,11 +70,15 @@ Status ChangeRun::WritePart(HeldRows::Reader& rows) {
   ARROW_ASSIGN_OR_RAISE(const auto encoder, output_.format().TakingText(columns_, sink_->MakeEncoder()));
   if (!file_->first_committed_at) file_->first_committed_at = rows.next_mark().committed_at;
   const int64_t wanted = BytesToWrite();
+  // Text can be far longer than its values. A Parquet encoder counts its tables too, which are not written.
+  const auto added = [&, at_start = rows.bytes_left()] {
+    return output_.format().is_text() ? encoder->held_bytes() : at_start - rows.bytes_left();
+  };
   do {
     Batch batch{.rows = rows.Next(std::min(kBatchBytes, wanted / 16))};
     ARROW_RETURN_NOT_OK(encoder->Add(batch));
     if (!batch.errors.empty()) return RefusalFor(batch.errors[0]);
-  } while (!rows.is_done() && std::cmp_less(encoder->held_bytes(), wanted));
+  } while (!rows.is_done() && std::cmp_less(added(), wanted));
   ARROW_ASSIGN_OR_RAISE(const auto part, encoder->Seal());
   file_->rows += part->rows;
   file_->last_committed_at = rows.last_mark().committed_at;

@@ -44,6 +44,7 @@ class HeldRows {
     Reader(const HeldRows& rows, size_t columns);
 
     bool is_done() const { return rest_.empty(); }
+    size_t bytes_left() const { return rest_.size(); }
     Mark next_mark() const { return LoadAs<Mark>(rest_.data()); }
     const Mark& last_mark() const { return last_mark_; }
     // At least one change, and whole ones until they take `bytes`.

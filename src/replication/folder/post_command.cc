@@ -81,8 +81,8 @@ Result<pid_t> Spawn(std::vector<std::string> arguments, std::vector<std::string>
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return child;
-  return Status::IOError("post_command: cannot run ", Printable(arguments[0]), " in ", Printable(folder),
-                         ": ", std::generic_category().message(error));
+  return Mistake("post_command: cannot run {} in {}: {}", Printable(arguments[0]), Printable(folder),
+                 std::generic_category().message(error));
 }
 
 // Its wait status, or nothing if it was killed for want of time.
@@ -134,7 +134,8 @@ Result<std::optional<std::string>> PostCommand::Run(const Delivery& file,
                                                : Formatted("died of signal {}", WTERMSIG(*status));
   const std::string trouble = Formatted("post_command {} for {}", how, Printable(full_path));
   if (!status || (WIFEXITED(*status) && WEXITSTATUS(*status) == kTryAgain)) return trouble;
-  return Status::IOError(trouble, "; the file is published, and the next run starts with its command");
+  // A followed feed would outlast any other failure.
+  return Mistake("{}; the file is published, and the next run starts with its command", trouble);
 }
 
 }  // namespace flatbed::replication::folder
