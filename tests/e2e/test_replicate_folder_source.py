@@ -355,6 +355,12 @@ def test_a_definition_describes_files_without_metadata(postgresql):
     ]
 
 
+def test_a_header_of_types_alone_is_no_row(sqlite):
+    put("public.items/LOAD1.csv", "STRING(5),NCLOB", "a,b")
+    feed_to(sqlite, fields=fields(code="string", name="string")).run()
+    assert sqlite.rows("items") == [("a", "b")]
+
+
 def test_plain_change_rows_of_one_table(sqlite):
     put("day9.csv", "INSERT,1,a", "insert,2,b")
     put("day10.csv", "UPDATE,1,c", "DELETE,2,")

@@ -1,6 +1,7 @@
 """Folders that Flatbed has written, as the source of replication."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ ODD_VALUES = {
     "json": ['{ "a": 1.0,  "a": [] }', "null", '"s"', "1e2"],
     "char(3)": ["é", ""],
 }
+BEYOND_PARQUET = re.compile(r"infinity| BC|^24:|^\d{5,}-")
 FORMATS = {
     "csv": {},
     "bare": {"header": False, "delimiter": "|", "null_values": ["NULL"], "escape": "\\"},
@@ -41,8 +43,11 @@ def test_every_value_comes_back_unchanged(source, postgresql, name):
     def insert(key):
         for row in range(5):
             values = [each[row] if row < len(each) else None for each in ODD_VALUES.values()]
+            if name == "parquet":
+                values = [None if BEYOND_PARQUET.search(value or "") else value for value in values]
+                values[1] = None if values[1] == "NaN" else values[1]
             source.sql(f"insert into odd values ({', '.join(['%s'] * len(values))})", *values)
-        source.sql("insert into one values ('sep=;'), (null), (''), ('v'), (null), (null)")
+        source.sql("insert into one values ('sep=;'), (null), (''), (null), ('v')")
         source.sql("insert into names values (%s, 'a', 'b', 'c')", key)
 
     out, back = to_files(source, **FORMATS[name]), from_files(postgresql)
@@ -51,6 +56,19 @@ def test_every_value_comes_back_unchanged(source, postgresql, name):
         out.run()
         back.run()
         assert_same(source, postgresql, "odd", "one", "names")
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_value_that_was_not_sent_stays(source, sqlite, name):
+    source.sql("""create table t (id int primary key, large text, note text);
+                  alter table t alter large set storage external;
+                  insert into t values (1, repeat('x', 10000), 'a'), (2, repeat('y', 10000), 'b')""")
+    out = to_files(source, **FORMATS[name])
+    out.run()
+    source.sql("update t set note = null where id = 1; update t set id = 3 where id = 2")
+    out.run()
+    from_files(sqlite).run()
+    assert_same(source, sqlite, "t")
 
 
 def test_a_missing_file_is_named_and_applied_ones_are_not_needed(source, sqlite):
@@ -78,7 +96,7 @@ def test_a_missing_file_is_named_and_applied_ones_are_not_needed(source, sqlite)
 def test_what_was_cut_into_several_files_waits_until_it_is_whole(source, sqlite, kind):
     fill = "insert into t select n, repeat('x', 100) from generate_series(1, 5000) n"
     source.sql("create table t (id int primary key, v text)")
-    out, back = to_files(source, max_file_size=100_000), from_files(sqlite)
+    out, back = to_files(source, max_file_size=100_000, change_file_size=100_000), from_files(sqlite)
     if kind == "transaction":
         out.run()
     source.sql(fill)

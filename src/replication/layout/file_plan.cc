@@ -61,6 +61,7 @@ class Planner {
     ARROW_RETURN_NOT_OK(PlaceColumns());
     ARROW_RETURN_NOT_OK(PlaceHeaderColumns());
     if (!table_.has_key()) ARROW_RETURN_NOT_OK(TakeKey());
+    KeepBytes();
     FinishDefinition();
     plan_.table = std::make_shared<Table>(std::move(table_));
     return std::move(plan_);
@@ -121,7 +122,7 @@ class Planner {
       table_ = own_->table;
       plan_.booleans = own_->booleans;
       has_header_ = own_->has_header;
-    } else if (is_delimited()) {
+    } else if (definition_.format != "json") {
       FindHeaderOf(listed);
     }
     declared_ = table_.Fields();
@@ -160,10 +161,12 @@ class Planner {
                                    [](const Stated& column) { return FoldedName(column.name); });
     });
     const bool is_stated = definition_.header || definition_.header_line;
-    has_header_ = is_stated ? definition_.HasHeader() : 2 * named > std::ssize(declared_);
-    if (!heading_.fields.empty() ||
-        (is_delimited() && has_header_ && !heading_.is_empty && !has_many_tables()))
-      return Status::OK();
+    const bool has_types_alone =
+        named == 0 && !heading_.cells.empty() &&
+        std::ranges::all_of(heading_.cells, [](const auto& cell) { return ColumnOfType(cell).has_value(); });
+    has_header_ = is_stated ? definition_.HasHeader() : has_types_alone || 2 * named > std::ssize(declared_);
+    const bool has_names = is_delimited() && has_header_ && !has_types_alone && !heading_.is_empty;
+    if (!heading_.fields.empty() || (has_names && !has_many_tables())) return Status::OK();
 
     // The definition gives the order, and the file only its header columns.
     std::erase_if(stated_, [&](const Stated& column) { return is_delimited() || !column.role; });
@@ -265,6 +268,13 @@ class Planner {
     return Status::OK();
   }
 
+  // Read as a string, a typed file's bytes would be taken for UTF-8.
+  void KeepBytes() {
+    for (const auto& [stored, field] : std::views::zip(heading_.fields, definition_.fields)) {
+      if (stored.type().kind == Kind::kBinary && field.type().IsText()) field.declared_type = stored.type();
+    }
+  }
+
   void FinishDefinition() {
     for (const auto& [index, field] : std::views::enumerate(definition_.fields)) {
       // Changes have many rows for one key.
@@ -295,20 +305,27 @@ class Planner {
            std::ranges::contains(task_.settings.change_columns, "table");
   }
 
-  // The rows of other tables are filler here. They are read in their own table's turn.
+  // The rows of other tables are only cut here, since their values may span lines, and checked in their turn.
   void SortRecordsByTable() {
     const std::string delimiter = RE2::QuoteMeta(definition_.delimiter.value_or(Token{","}).bytes);
     const std::string quote = Formatted("(?:{})?", RE2::QuoteMeta(definition_.quote.bytes));
     const std::string before = Formatted("(?:{0}[\\w :.@+-]*?{0}{1}){{{2}}}", quote, delimiter,
                                          *std::exchange(plan_.table_name, {}));
+    const std::vector<Field> own = std::exchange(definition_.fields, {});
     for (RecordType& type : definition_.records) {
+      std::vector<Field> texts(own.begin(), own.begin() + std::ssize(task_.settings.change_columns));
+      for (const Field& field : type.fields) {
+        texts.push_back({.name = field.name,
+                         .declared_type = Type{},
+                         .sensitive = field.sensitive,
+                         .default_value = field.default_value});
+      }
+      const bool is_own = type.name == definition_.record;
       type = {.name = type.name,
               .matches = Formatted("{0}{1}{2}{1}{3}", before, quote, RE2::QuoteMeta(type.name), delimiter),
-              .skip = type.name != definition_.record,
+              .fields = is_own ? own : texts,
               .place = type.place};
-      if (type.skip) continue;
-      type.fields = std::exchange(definition_.fields, {});
-      type.rules = std::exchange(definition_.rules, {});
+      if (is_own) type.rules = std::exchange(definition_.rules, {});
     }
   }
 

@@ -52,6 +52,7 @@ Result<Heading> ReadHeading(const std::string& path, Definition& definition) {
   ARROW_ASSIGN_OR_RAISE(const Location location, Locate(path));
   SourceRequest request{.path = location.path, .store = location.store, .definition = definition};
   request.definition.records.clear();
+  request.definition.record.clear();
   ARROW_ASSIGN_OR_RAISE(request.object, location.store->Open(location.path));
   ARROW_ASSIGN_OR_RAISE(const Format* format, PrepareSource(request));
   definition.format = format->name;

@@ -1,5 +1,7 @@
 #include "replication/layout/row_reader.h"
 
+#include <arrow/util/string.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -104,12 +106,15 @@ void RowReader::ReadMasks(Batch& batch, ChangeRows& rows) {
   const auto masks = batch.rows->column_data(*plan_.mask);
   const size_t width = rows.unsent_width();
   const bool has_key = plan_.table->has_key();
+  const bool is_binary = fields_[*plan_.mask].type().kind == Kind::kBinary;
+  std::string digits;
   std::vector<size_t> with_nulls;
   for (size_t column = 0; column < rows.columns.size(); ++column) {
     if (rows.columns[column]->GetNullCount() > 0) with_nulls.push_back(column);
   }
   for (size_t row = 0; row < rows.size(); ++row) {
-    const std::string_view text = TextAt(*masks, row);
+    std::string_view text = TextAt(*masks, row);
+    if (is_binary) text = digits = arrow::HexEncode(text);
     if (!DecodeMask(text)) {
       const bool is_number = plan_.mask_order == MaskOrder::kNumber;
       batch.Reject(
