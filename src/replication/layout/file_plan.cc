@@ -270,8 +270,11 @@ class Planner {
 
   // Read as a string, a typed file's bytes would be taken for UTF-8.
   void KeepBytes() {
-    for (const auto& [stored, field] : std::views::zip(heading_.fields, definition_.fields)) {
-      if (stored.type().kind == Kind::kBinary && field.type().IsText()) field.declared_type = stored.type();
+    for (const auto& [stored, column, field] :
+         std::views::zip(heading_.fields, stated_, definition_.fields)) {
+      const std::string type = column.type.value_or(Column{}).type;
+      const bool has_bytes = type == "BYTES" || type == "BLOB" || column.role == "change_mask";
+      if (has_bytes && stored.type().kind == Kind::kBinary) field.declared_type = stored.type();
     }
   }
 
