@@ -16,15 +16,11 @@ class TableTarget final : public LoadTarget {
   explicit TableTarget(std::unique_ptr<Dialect> dialect) : dialect_(std::move(dialect)) {}
 
   Status Lock() override {
-    using namespace std::chrono_literals;
-    const auto deadline = std::chrono::steady_clock::now() + 3s;
-    while (!is_locked_) {
-      ARROW_ASSIGN_OR_RAISE(is_locked_, dialect_->TryLock());
-      if (is_locked_) break;
-      if (std::chrono::steady_clock::now() > deadline)
-        return Status::IOError("another run is loading the table ", Printable(dialect_->table().name));
-      std::this_thread::sleep_for(50ms);
+    if (!is_locked_) {
+      ARROW_ASSIGN_OR_RAISE(is_locked_, AwaitLock(*dialect_));
     }
+    if (!is_locked_)
+      return Status::IOError("another run is loading the table ", Printable(dialect_->table().name));
     ARROW_ASSIGN_OR_RAISE(const std::string former_name, receipts_.FindUnderFormerName());
     return former_name.empty() ? Status::OK() : Transact([&] { return receipts_.TakeFrom(former_name); });
   }
@@ -37,13 +33,7 @@ class TableTarget final : public LoadTarget {
     return Contents{.exists = true, .has_rows = has_rows, .was_remade = standing == Standing::kRemade};
   }
 
-  Result<std::optional<int64_t>> CountRows() override {
-    ARROW_ASSIGN_OR_RAISE(const std::string identity, dialect_->Identify());
-    if (identity.empty()) return 0;
-    ARROW_ASSIGN_OR_RAISE(const SqlRows rows,
-                          dialect_->Query("SELECT count(*) FROM " + dialect_->table().Sql()));
-    return IntegerOf(rows[0][0]);
-  }
+  Result<std::optional<int64_t>> CountRows() override { return flatbed::CountRows(*dialect_); }
 
   Status ReadReceipts(int64_t first, int64_t last, const TakeReceipt& take) override {
     return receipts_.Read(first, last, take);
@@ -81,14 +71,25 @@ class TableTarget final : public LoadTarget {
 
 }  // namespace
 
+Result<std::unique_ptr<Dialect>> OpenDialect(const Connection& connection, const TableName& table) {
+  return (connection.type == "sqlite" ? sqlite::OpenDialect : postgresql::OpenDialect)(connection, table);
+}
+
+Result<bool> AwaitLock(Dialect& dialect) {
+  using namespace std::chrono_literals;
+  for (const auto deadline = std::chrono::steady_clock::now() + 3s;; std::this_thread::sleep_for(50ms)) {
+    ARROW_ASSIGN_OR_RAISE(const bool is_locked, dialect.TryLock());
+    if (is_locked || std::chrono::steady_clock::now() > deadline) return is_locked;
+  }
+}
+
 Result<std::unique_ptr<LoadTarget>> OpenTableTarget(const Connection& connection,
                                                     const Definition& definition) {
   ARROW_ASSIGN_OR_RAISE(TableName table, TableName::Parse(definition.table));
   if (table.schema.empty()) table.schema = definition.schema;
-  if (AsciiLower(table.name) == kReceiptsTable)
-    return Mistake("{} holds Flatbed's receipts, and is no target", kReceiptsTable);
-  const auto open = connection.type == "sqlite" ? sqlite::OpenDialect : postgresql::OpenDialect;
-  ARROW_ASSIGN_OR_RAISE(auto dialect, open(connection, table));
+  if (IsFlatbedsOwn(AsciiLower(table.name)))
+    return Mistake("{} holds Flatbed's receipts, and is no target", AsciiLower(table.name));
+  ARROW_ASSIGN_OR_RAISE(auto dialect, OpenDialect(connection, table));
   return std::make_unique<TableTarget>(std::move(dialect));
 }
 

@@ -8,6 +8,13 @@
 
 namespace flatbed {
 
+class Dialect;
+struct TableName;
+
+Result<std::unique_ptr<Dialect>> OpenDialect(const Connection& connection, const TableName& table);
+// As Dialect::TryLock, but it waits a few seconds for a run that is dying.
+Result<bool> AwaitLock(Dialect& dialect);
+
 // Of the definition's `table`, in its `schema` if the name has none. It creates nothing until it is locked or
 // written.
 Result<std::unique_ptr<LoadTarget>> OpenTableTarget(const Connection& connection,

@@ -31,7 +31,7 @@ bool Selects(const TableName& pattern, const ListedTable& table) {
           ? table.is_in_default_schema
           : Matches(pattern.schema, table.name.schema.empty() ? "main" : table.name.schema);
   if (!is_in_schema || pattern.name == table.name.name) return is_in_schema;
-  return !table.repeats_rows && table.name.name != kReceiptsTable && Matches(pattern.name, table.name.name);
+  return !table.repeats_rows && !IsFlatbedsOwn(table.name.name) && Matches(pattern.name, table.name.name);
 }
 
 Result<TableName> PatternOf(const Definition& source, const std::string& text) {
@@ -51,9 +51,7 @@ size_t ParallelismOf(const Job& job, size_t count) {
 
 void AimAtTable(const TableName& table, Job& job) {
   Definition& definition = job.target_definition;
-  TableName name{.schema = definition.schema, .name = definition.table_prefix + table.name};
-  if (name.schema.empty() && job.target_database->type != "sqlite") name.schema = table.schema;
-  definition.table = name.Text();
+  definition.table = NameInTarget(table, job).Text();
   *job.target += ":" + definition.table;
 }
 
@@ -114,6 +112,12 @@ Result<std::vector<TableName>> SelectTables(const Definition& source,
     if (!is_met) return At(source.PlaceOf("tables"), NoSuchTable(pattern, tables));
   }
   return selected;
+}
+
+TableName NameInTarget(const TableName& table, const Job& job) {
+  const Definition& keys = job.target_definition;
+  const bool keeps_schema = keys.schema.empty() && job.target_database->type != "sqlite";
+  return {keeps_schema ? table.schema : keys.schema, keys.table_prefix + table.name};
 }
 
 bool IsSelected(const Definition& source, const ListedTable& table) {

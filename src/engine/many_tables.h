@@ -14,6 +14,9 @@ namespace flatbed {
 Result<std::vector<TableName>> SelectTables(const Definition& source, const std::vector<ListedTable>& tables);
 bool IsSelected(const Definition& source, const ListedTable& table);
 
+// Of one of many tables, in the job's target, which is a database.
+TableName NameInTarget(const TableName& table, const Job& job);
+
 struct TableJob {
   TableName table;  // in the source
   Job job;

@@ -183,8 +183,7 @@ def _as_in_sqlite(text, sql_type):
 
 
 def name_in_sqlite(table):
-    schema, name = parts_of(table)
-    return name if schema == "public" else f"{schema}.{name}"
+    return parts_of(table)[1]
 
 
 def assert_same(source, replica, *tables):

@@ -102,7 +102,8 @@ def test_the_samples_of_replicate_keep_seven_digits(sqlite):
     feed_to(sqlite, location=str(SAMPLES)).run()
     rows = sqlite.rows("SAMPLE")
     assert [row[:2] for row in rows] == [
-        (1, "Sample 1 🔥"), (2, "Sample 2 🔥🔥"), (3, "Sample 3"), (4, "Sample 4 🔥🔥🔥🔥"), (5, "Sample 5 🔥🔥🔥🔥🔥")
+        (1, "Sample 1 🔥"), (2, "Sample 2 🔥🔥"), (3, "Sample 3"),
+        (4, "Sample 4 🔥🔥🔥🔥"), (5, "Sample 5 🔥🔥🔥🔥🔥")
     ]  # fmt: skip
     assert all(time.endswith(".4444444") for row in rows for time in row[2:])
 

@@ -19,6 +19,10 @@
 namespace flatbed {
 
 inline constexpr std::string_view kReceiptsTable = "flatbed_receipts";
+inline constexpr std::string_view kReplicasTable = "flatbed_replicas";
+inline bool IsFlatbedsOwn(std::string_view table) {
+  return table == kReceiptsTable || table == kReplicasTable;
+}
 // In the comment of a table whose columns Flatbed may change.
 inline constexpr std::string_view kOwnTableComment = "Created by Flatbed";
 
@@ -38,6 +42,8 @@ class Dialect {
 
   // As the database knows it.
   virtual const TableName& table() const = 0;
+  // For another table, with the same connection and so the same transaction.
+  virtual Result<std::unique_ptr<Dialect>> Beside(const TableName& table) = 0;
   virtual Result<SqlRows> Query(const std::string& sql, const std::vector<SqlValue>& values = {}) = 0;
   // Runs a statement that rows can make fail, and counts those that it has changed.
   virtual Result<int64_t> Change(const std::string& sql) = 0;
@@ -77,6 +83,13 @@ class Dialect {
   virtual Result<bool> Widen(const TableColumn& column, const Type& wider) = 0;
   // Gives an empty table these columns, and keeps its grants, indexes and triggers.
   virtual Status Reshape(const TableShape& old, std::span<const TableColumn> columns) = 0;
+  // Gives the column of that name that type. Values are converted as in an assignment.
+  virtual Status Retype(const TableColumn& column, bool is_empty) = 0;
+
+  // Whether any value can be sent as text, which the database reads as its column's type.
+  virtual bool parses_text() const = 0;
+  // For the transaction: such text has its instants in UTC, and depends on no locale.
+  virtual Status ReadTextAsReplicated() { return Status::OK(); }
 
   // Thread-safe. The bindings outlive the writer.
   virtual Result<std::unique_ptr<RowWriter>> MakeWriter(std::span<const Binding> bindings) const = 0;
@@ -93,10 +106,13 @@ class Dialect {
     std::string empty_table = "DELETE FROM";
     bool analyses_columns = false;          // ANALYZE takes a list of them
     std::string now = "CURRENT_TIMESTAMP";  // as Ordered gives a time
+    std::string row_id;
   };
   virtual MergeWords merge_words() const = 0;
   // Whether two lists of values differ in any way at all.
   virtual std::string Differ(std::span<const std::string> left, std::span<const std::string> right) const = 0;
+  // The opposite, in a form by which two tables can be joined quickly.
+  virtual std::string Same(std::span<const std::string> left, std::span<const std::string> right) const = 0;
   // A value of the binding's column, such that < follows its field's order.
   virtual std::string Ordered(const std::string& value, const Binding& binding) const = 0;
 
@@ -129,6 +145,14 @@ inline Result<bool> HasRows(Dialect& dialect) {
   ARROW_ASSIGN_OR_RAISE(const SqlRows rows,
                         dialect.Query(Formatted("SELECT 1 FROM {} LIMIT 1", dialect.table().Sql())));
   return !rows.empty();
+}
+
+// 0 if the table is not there.
+inline Result<int64_t> CountRows(Dialect& dialect) {
+  ARROW_ASSIGN_OR_RAISE(const std::string identity, dialect.Identify());
+  if (identity.empty()) return 0;
+  ARROW_ASSIGN_OR_RAISE(const SqlRows rows, dialect.Query("SELECT count(*) FROM " + dialect.table().Sql()));
+  return IntegerOf(rows[0][0]);
 }
 
 // Rolls back unless it has committed.

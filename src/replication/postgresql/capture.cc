@@ -26,9 +26,8 @@ Status CheckCopiesAreApart(const Task& task, PostgresqlSession& source, std::spa
   ARROW_ASSIGN_OR_RAISE(const SqlRows of_source, source.Run(identify));
   ARROW_ASSIGN_OR_RAISE(const SqlRows of_target, target->Run(identify));
   if (of_source != of_target) return Status::OK();
-  const Definition& keys = task.job.target_definition;
   for (const TableName& table : tables) {
-    const TableName copy{keys.schema.empty() ? table.schema : keys.schema, keys.table_prefix + table.name};
+    const TableName copy = NameInTarget(table, task.job);
     const ListedTable listed{.name = copy, .is_in_default_schema = copy.schema == table.schema};
     if (!IsSelected(task.job.source_definition, listed)) continue;
     return Mistake(

@@ -160,6 +160,7 @@ class CopyWriter final : public RowWriter {
 
 bool IsBinaryCopy(std::span<const Binding> bindings) {
   return std::ranges::all_of(bindings, [](const Binding& each) {
+    if (each.column.storage.empty()) return false;
     return each.column.type == each.carrier || each.column.storage == "uuid" || !each.carrier.IsText();
   });
 }

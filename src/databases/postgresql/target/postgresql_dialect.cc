@@ -18,12 +18,18 @@ constexpr const char* kSettings = R"(
                    AS wanted (name, value, instead_of) USING (name)
   WHERE setting = instead_of)";
 
+Result<std::unique_ptr<Dialect>> DialectOf(std::shared_ptr<PostgresqlSession> session,
+                                           const TableName& table);
+
 class PostgresqlDialect final : public Dialect {
  public:
-  PostgresqlDialect(std::unique_ptr<PostgresqlSession> session, TableName table)
+  PostgresqlDialect(std::shared_ptr<PostgresqlSession> session, TableName table)
       : session_(std::move(session)), table_(std::move(table)) {}
 
   const TableName& table() const override { return table_; }
+  Result<std::unique_ptr<Dialect>> Beside(const TableName& table) override {
+    return DialectOf(session_, table);
+  }
 
   Result<SqlRows> Query(const std::string& sql, const std::vector<SqlValue>& values = {}) override {
     return session_->Run(sql, values);
@@ -145,6 +151,16 @@ class PostgresqlDialect final : public Dialect {
     return At("giving the table the new columns", Alter(changes));
   }
 
+  Status Retype(const TableColumn& column, bool is_empty) override {
+    return Alter({Formatted("ALTER COLUMN {} TYPE {} {}", QuotedName(column.name), column.sql_type,
+                            is_empty ? "USING NULL" : "")});
+  }
+
+  bool parses_text() const override { return true; }
+  Status ReadTextAsReplicated() override {
+    return session_->RunScript("SET LOCAL TimeZone = 'UTC'; SET LOCAL lc_monetary = 'C'").status();
+  }
+
   Result<std::unique_ptr<RowWriter>> MakeWriter(std::span<const Binding> bindings) const override {
     return MakeCopyWriter(bindings);
   }
@@ -165,12 +181,18 @@ class PostgresqlDialect final : public Dialect {
     return {.temporary_schema = "pg_temp",
             .after_columns = "OVERRIDING SYSTEM VALUE",
             .empty_table = "TRUNCATE",
-            .analyses_columns = true};
+            .analyses_columns = true,
+            .row_id = "ctid"};
   }
 
   // By their bytes, since some types have no equality, and 1.0 equals 1.00.
   std::string Differ(std::span<const std::string> left, std::span<const std::string> right) const override {
     return Formatted("record_image_ne(ROW({}), ROW({}))", SqlList(left, std::identity()),
+                     SqlList(right, std::identity()));
+  }
+
+  std::string Same(std::span<const std::string> left, std::span<const std::string> right) const override {
+    return Formatted("ROW({})::text = ROW({})::text", SqlList(left, std::identity()),
                      SqlList(right, std::identity()));
   }
 
@@ -216,17 +238,14 @@ class PostgresqlDialect final : public Dialect {
     return Query(Formatted("ALTER TABLE {} {}", table_.Sql(), SqlList(changes, std::identity()))).status();
   }
 
-  std::unique_ptr<PostgresqlSession> session_;
+  std::shared_ptr<PostgresqlSession> session_;
   TableName table_;
   RowJudge judge_{.session = *session_};
 };
 
-}  // namespace
-
-Result<std::unique_ptr<Dialect>> OpenDialect(const Connection& connection, const TableName& table) {
+Result<std::unique_ptr<Dialect>> DialectOf(std::shared_ptr<PostgresqlSession> session,
+                                           const TableName& table) {
   ARROW_RETURN_NOT_OK(CheckName(table.schema) & CheckName(table.name));
-  ARROW_ASSIGN_OR_RAISE(auto session, PostgresqlSession::Open(connection));
-  ARROW_RETURN_NOT_OK(session->Run(kSettings));
   TableName found = table;
   if (found.schema.empty()) {
     ARROW_ASSIGN_OR_RAISE(
@@ -239,6 +258,14 @@ Result<std::unique_ptr<Dialect>> OpenDialect(const Connection& connection, const
     found.schema = schema[0][0].value_or("");
   }
   return std::make_unique<PostgresqlDialect>(std::move(session), std::move(found));
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Dialect>> OpenDialect(const Connection& connection, const TableName& table) {
+  ARROW_ASSIGN_OR_RAISE(auto session, PostgresqlSession::Open(connection));
+  ARROW_RETURN_NOT_OK(session->Run(kSettings));
+  return DialectOf(std::move(session), table);
 }
 
 }  // namespace flatbed::postgresql

@@ -37,8 +37,20 @@ int CompareDecimals(void* /*unused*/, int left_size, const void* left, int right
 
 class SqliteDialect final : public Dialect {
  public:
-  SqliteDialect(std::string path, std::string table)
-      : path_(std::move(path)), table_{.schema = "main", .name = std::move(table)} {}
+  using Link = std::shared_ptr<std::unique_ptr<SqliteSession>>;  // which stays empty until it is needed
+
+  SqliteDialect(std::string path, const TableName& table, Link link)
+      : path_(std::move(path)),
+        table_{.schema = "main",
+               .name = table.schema.empty() || table.schema == "main" ? table.name
+                                                                      : table.schema + "." + table.name},
+        link_(std::move(link)) {}
+
+  static Result<std::unique_ptr<Dialect>> Open(std::string path, const TableName& table, Link link) {
+    auto dialect = std::make_unique<SqliteDialect>(std::move(path), table, std::move(link));
+    ARROW_RETURN_NOT_OK(dialect->AdoptSpelling());
+    return dialect;
+  }
 
   // Names match in any letter case, and receipts go by the table's own.
   Status AdoptSpelling() {
@@ -51,6 +63,9 @@ class SqliteDialect final : public Dialect {
   }
 
   const TableName& table() const override { return table_; }
+  Result<std::unique_ptr<Dialect>> Beside(const TableName& table) override {
+    return Open(path_, table, link_);
+  }
 
   // A file that is not there has no rows.
   Result<SqlRows> Query(const std::string& sql, const std::vector<SqlValue>& values = {}) override {
@@ -170,6 +185,21 @@ class SqliteDialect final : public Dialect {
     return RemakeTable(*session_, table_, columns);
   }
 
+  // The rows wait in a temporary table while theirs is made again.
+  Status Retype(const TableColumn& column, bool /*is_empty*/) override {
+    ARROW_ASSIGN_OR_RAISE(const auto shape, Describe());
+    std::vector<TableColumn> columns = shape.value_or(TableShape{}).columns;
+    for (TableColumn& each : columns) {
+      if (each.name == column.name) each.sql_type = column.sql_type;
+    }
+    ARROW_RETURN_NOT_OK(Query("CREATE TABLE temp.flatbed_retyped AS SELECT * FROM " + table_.Sql()));
+    ARROW_RETURN_NOT_OK(RemakeTable(*session_, table_, columns));
+    ARROW_RETURN_NOT_OK(Change(Formatted("INSERT INTO {} SELECT * FROM temp.flatbed_retyped", table_.Sql())));
+    return Query("DROP TABLE temp.flatbed_retyped").status();
+  }
+
+  bool parses_text() const override { return false; }
+
   Result<std::unique_ptr<RowWriter>> MakeWriter(std::span<const Binding> bindings) const override {
     return MakeRowWriter(bindings);
   }
@@ -186,12 +216,17 @@ class SqliteDialect final : public Dialect {
     return {.temporary_schema = "temp",
             .insert = "INSERT" + on_conflict_,
             .update = "UPDATE" + on_conflict_,
-            .now = "strftime('%Y-%m-%dT%H:%M:%f')"};
+            .now = "strftime('%Y-%m-%dT%H:%M:%f')",
+            .row_id = "_rowid_"};
   }
 
   std::string Differ(std::span<const std::string> left, std::span<const std::string> right) const override {
     const auto as_bytes = [](const std::string& value) { return value + " COLLATE BINARY"; };
     return Formatted("({}) IS NOT ({})", SqlList(left, as_bytes), SqlList(right, as_bytes));
+  }
+
+  std::string Same(std::span<const std::string> left, std::span<const std::string> right) const override {
+    return Formatted("({}) IS ({})", SqlList(left, std::identity()), SqlList(right, std::identity()));
   }
 
   std::string Ordered(const std::string& value, const Binding& binding) const override {
@@ -311,7 +346,8 @@ class SqliteDialect final : public Dialect {
   TableName table_;
   HeldLock lock_;
   HeldLock turn_;
-  std::unique_ptr<SqliteSession> session_;
+  Link link_;
+  std::unique_ptr<SqliteSession>& session_ = *link_;
   std::string on_conflict_;
   bool defers_ = true;
   std::optional<int64_t> rowid_before_;
@@ -320,11 +356,7 @@ class SqliteDialect final : public Dialect {
 }  // namespace
 
 Result<std::unique_ptr<Dialect>> OpenDialect(const Connection& connection, const TableName& table) {
-  const bool is_plain = table.schema.empty() || table.schema == "main";
-  auto dialect = std::make_unique<SqliteDialect>(connection.path,
-                                                 is_plain ? table.name : table.schema + "." + table.name);
-  ARROW_RETURN_NOT_OK(dialect->AdoptSpelling());
-  return dialect;
+  return SqliteDialect::Open(connection.path, table, std::make_shared<std::unique_ptr<SqliteSession>>());
 }
 
 }  // namespace flatbed::sqlite
