@@ -226,9 +226,10 @@ def test_a_lost_slot_ends_a_stream(shop, sqlite, hook):
 
 def test_an_update_ends_a_stream_of_plain_rows(shop, hook):
     feed = to_files(shop, changes="apply").state(alerts={"webhook": hook.url})
-    with following(feed, status=2):
+    with following(feed, status=1):
         shop.sql("update orders set item = 'x'")
-    assert len(hook.alerts) == 1 and "changes: apply" in hook.alerts[0]["text"]
+    assert events(hook) == ["refusal"] and "changes: apply" in hook.alerts[0]["text"]
+    assert hook.alerts[0]["subject"].startswith("shop: the rest of postgresql://")
 
 
 def test_a_refused_table_is_alerted_while_the_stream_goes_on_until_the_alert_arrives(shop, sqlite, hook):

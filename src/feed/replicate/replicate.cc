@@ -23,27 +23,30 @@ class CaptureRun {
 
   Status Execute() {
     const Status status = Capture();
-    if (run_.is_stopped() || (status.ok() && !options_.on_lag)) return status;
-    // The slot holds back log whether or not the feed gets as far as to stream, and its target can be
-    // reached.
-    const auto progress = ProgressOf(task_);
-    const auto capture = InspectCapture(task_, progress.ValueOr(replication::Progress()));
-    if (!capture.ok() || !capture->has_slot || !capture->trouble.empty()) return status;
-    const replication::Lag& lag = capture->lag;
-    TellLag(lag.retained_bytes, progress.ok() ? std::optional(lag.time) : std::nullopt);
-    if (status.ok()) return status;
-    return WithRemark(status, Formatted("the slot {} holds back {} of the source's log", capture->slot,
-                                        InMebibytes(lag.retained_bytes)));
+    const bool is_worth_asking = !run_.is_stopped() && (!status.ok() || options_.on_lag);
+    const std::string remark = is_worth_asking ? AskAboutSlot() : "";
+    const Refusal* const refusal = RefusalOf(status);
+    if (refusal == nullptr) return status.ok() ? status : status.WithMessage(status.message(), remark);
+    // Neither the feed's file is refused, nor what has been committed.
+    Refusal longer = *refusal;
+    longer.message += remark;
+    FileReport report{.file = "the rest of " + task_.job.source};
+    report.Conclude(Refuse(std::move(longer)));
+    run_.Tell(std::move(report));
+    return Status::OK();
   }
 
  private:
-  static Status WithRemark(const Status& status, const std::string& remark) {
-    if (const Refusal* const refusal = RefusalOf(status)) {
-      Refusal longer = *refusal;
-      longer.message += "; " + remark;
-      return Refuse(std::move(longer));
-    }
-    return status.WithMessage(status.message(), "; ", remark);
+  // It holds back log even if the feed never gets as far as to stream, or cannot reach its target. Returns
+  // what the message of a failure should add.
+  std::string AskAboutSlot() const {
+    const auto progress = ProgressOf(task_);
+    const auto capture = InspectCapture(task_, progress.ValueOr(replication::Progress()));
+    if (!capture.ok() || !capture->has_slot || !capture->trouble.empty()) return "";
+    const replication::Lag& lag = capture->lag;
+    TellLag(lag.retained_bytes, progress.ok() ? std::optional(lag.time) : std::nullopt);
+    return Formatted("; the slot {} holds back {} of the source's log", capture->slot,
+                     InMebibytes(lag.retained_bytes));
   }
 
   Status Capture() {
