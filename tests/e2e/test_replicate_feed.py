@@ -191,10 +191,12 @@ def test_a_table_whose_name_is_that_of_an_upload_is_watched_too(source, sqlite):
         wait_until(lambda: sqlite.rows("part") == [(1,), (2,)])
 
 
-def test_a_schedule_drains_at_its_times(shop, sqlite):
-    with following(direct(shop, sqlite).state(schedule={"every": "100ms"}), until="running every"):
+def test_a_schedule_drains_at_its_times(shop):
+    with following(
+        to_files(shop, change_file_age="50ms").state(schedule={"every": "100ms"}), until="running every"
+    ):
         shop.sql("insert into orders values (3)")
-        wait_until(lambda: ids(sqlite) == [1, 2, 3])
+        wait_until(lambda: Published("orders").operations("id") == [("I", "3")])
     assert "streaming" not in said()
 
 
@@ -214,8 +216,8 @@ def test_a_stream_outlasts_failures_and_alerts_each_outage(shop, hook):
     assert [letter for (letter,) in Published("orders").operations()] == list("TIIII")
 
 
-def test_a_lost_slot_ends_a_stream(shop, sqlite, hook):
-    feed = direct(shop, sqlite).state(alerts={"webhook": hook.url})
+def test_a_lost_slot_ends_a_stream(shop, hook):
+    feed = to_files(shop).state(alerts={"webhook": hook.url})
     feed.run()
     shop.sql("select pg_drop_replication_slot(%s)", slots(shop)[0][0])
     assert "is gone" in feed.run("--follow", status=2).stderr
@@ -232,23 +234,25 @@ def test_an_update_ends_a_stream_of_plain_rows(shop, hook):
     assert hook.alerts[0]["subject"].startswith("shop: the rest of postgresql://")
 
 
-def test_a_refused_table_is_alerted_while_the_stream_goes_on_until_the_alert_arrives(shop, sqlite, hook):
+def test_a_refused_table_is_alerted_while_the_stream_goes_on_until_the_alert_arrives(shop, hook):
     hook.status = 503
-    with following(direct(shop, sqlite).state(schedule=QUICK, alerts={"webhook": hook.url})):
+    with following(
+        to_files(shop, change_file_age="50ms").state(schedule=QUICK, alerts={"webhook": hook.url})
+    ):
         shop.sql("create table keyless (a int)")
         wait_until(lambda: len(hook.alerts) >= 2)
         hook.status = 200
-        wait_until(lambda: not any(Path(".flatbed/direct/outbox").iterdir()))
+        wait_until(lambda: not any(Path(".flatbed/shop/outbox").iterdir()))
         shop.sql("insert into orders values (3)")
-        wait_until(lambda: ids(sqlite) == [1, 2, 3])
+        wait_until(lambda: Published("orders").operations("id") == [("I", "3")])
     assert {(alert["event"], alert["subject"]) for alert in hook.alerts} == {
-        ("refusal", "direct: public.keyless is refused")
+        ("refusal", "shop: public.keyless is refused")
     }
     assert len({alert["id"] for alert in hook.alerts}) == 1
 
 
-def test_lag_is_alerted_once_until_it_has_recovered(shop, sqlite, hook):
-    feed = direct(shop, sqlite).state(alerts={"webhook": hook.url})
+def test_lag_is_alerted_once_until_it_has_recovered(shop, hook):
+    feed = to_files(shop).state(alerts={"webhook": hook.url})
     for limit, alerts in [("1TB", 0), (1, 1), (1, 1), ("1TB", 1), (1, 2)]:
         shop.sql("update orders set item = item || 'x'")
         feed.state(max_retained_wal=limit).run()
@@ -257,8 +261,8 @@ def test_lag_is_alerted_once_until_it_has_recovered(shop, sqlite, hook):
     assert "Trouble: the slot holds back" in feed.ask("status")
 
 
-def test_a_stream_alerts_the_time_that_it_is_behind(shop, sqlite, hook):
-    feed = direct(shop, sqlite)
+def test_a_stream_alerts_the_time_that_it_is_behind(shop, hook):
+    feed = to_files(shop)
     feed.run()
     shop.sql("insert into orders values (3)")
     with following(feed.state(max_lag="1ms", alerts={"webhook": hook.url})):
