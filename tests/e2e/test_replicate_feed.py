@@ -253,7 +253,7 @@ def test_a_refused_table_is_alerted_while_the_stream_goes_on_until_the_alert_arr
 
 def test_lag_is_alerted_once_until_it_has_recovered(shop, hook):
     feed = to_files(shop).state(alerts={"webhook": hook.url})
-    for limit, alerts in [("1TB", 0), (1, 1), (1, 1), ("1TB", 1), (1, 2)]:
+    for limit, alerts in [("100GB", 0), (1, 1), (1, 1), ("100GB", 1), (1, 2)]:
         shop.sql("update orders set item = item || 'x'")
         feed.state(max_retained_wal=limit).run()
         assert events(hook) == ["lag"] * alerts
