@@ -36,7 +36,8 @@ class Follower {
     ++runs_;
     timetable_.NoteStart(start);
     if (IsWatching()) Look();
-    RunReport run = feed_.Run(RunOptions(options_));  // a copy, since on_sound changes them
+    const RunOptions of_this_run = options_;  // which on_sound changes, from the thread of a stream
+    RunReport run = feed_.Run(of_this_run);
     if (const auto wait = timetable_.NoteEnd(run, Clocks::Read());
         wait && !options_.stop.stop_requested() && !IsLast(run))
       Note(Formatted("trying again in {}", chrono::ceil<chrono::seconds>(std::max(*wait, Duration(1)))));
