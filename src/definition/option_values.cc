@@ -130,9 +130,16 @@ Result<RejectLimit> RejectLimitOf(const YamlNode& node) {
 }
 
 Result<int64_t> ByteCountOf(const YamlNode& node) {
-  static const std::map<std::string, int64_t, std::less<>> kUnits = {
-      {"", 1},          {"b", 1},         {"kb", 1'000},   {"mb", 1'000'000}, {"gb", 1'000'000'000},
-      {"kib", 1 << 10}, {"mib", 1 << 20}, {"gib", 1 << 30}};
+  static const std::map<std::string, int64_t, std::less<>> kUnits = {{"", 1},
+                                                                     {"b", 1},
+                                                                     {"kb", 1'000},
+                                                                     {"mb", 1'000'000},
+                                                                     {"gb", 1'000'000'000},
+                                                                     {"kib", 1 << 10},
+                                                                     {"mib", 1 << 20},
+                                                                     {"gib", 1 << 30},
+                                                                     {"tb", 1'000'000'000'000},
+                                                                     {"tib", int64_t{1} << 40}};
   ARROW_ASSIGN_OR_RAISE(const std::string text, Text(node));
   int64_t count = 0;
   const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;

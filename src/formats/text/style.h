@@ -43,6 +43,7 @@ class Style {
   std::vector<Slot> slots;
   std::string row_suffix;
   bool may_spell_suffix = false;  // whether cells that are each sound can, together, end a row early
+  bool may_end_blank = false;     // whether its readers take a blank last line for a null
   std::string row_of_nulls;       // if not empty, stands for a row whose cells are all empty
   size_t padded_bytes = 0;        // of the cells of any row
   std::string header;             // with its line end

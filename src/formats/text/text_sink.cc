@@ -59,7 +59,7 @@ class TextSink final : public FileSink {
   }
 
   Status Finish() override {
-    if (ends_blank_) {
+    if (ends_blank_ && !target_.style->may_end_blank) {
       return Refuse(
           {ErrorCode::kUnwritable,
            "the last row of the one column is null, and a blank line at the end of a file is not a row; "

@@ -64,9 +64,13 @@ Status Fold::Add(const Changes& changes, size_t row) {
   if (operation == Operation::kBefore) return Status::OK();
   const bool has_before = row > 0 && changes.OperationAt(row - 1) == Operation::kBefore;
   const std::optional<size_t> before = has_before ? std::optional(row - 1) : std::nullopt;
+  const std::string vacated = std::exchange(vacated_, "");
   if (has_key_ && operation != Operation::kDelete) return Update(changes, row, before);
 
   ARROW_ASSIGN_OR_RAISE(std::string key, KeyAt(changes, row, before));
+  // Change files repeat a move as a delete of the old key, which the database may take for the new one: 1.0
+  // and 1.00.
+  if (key == vacated) return Status::OK();
   Entry& entry = EntryOf(std::move(key), /*is_insert=*/false);
   entry.row.clear();
   entry.count += operation == Operation::kDelete ? -1 : 1;
@@ -97,7 +101,7 @@ Status Fold::Update(const Changes& changes, size_t row, std::optional<size_t> be
   std::string origin = !has_unsent ? "" : old != nullptr ? old->origin : old_key;
 
   const bool has_moved = old_key != key;
-  if (has_moved) EntryOf(std::move(old_key), /*is_insert=*/false).row.clear();
+  if (has_moved) EntryOf(vacated_ = std::move(old_key), /*is_insert=*/false).row.clear();
   Entry& entry = EntryOf(std::move(key), has_moved || changes.OperationAt(row) == Operation::kInsert);
   bytes_ += packed_.size() + origin.size() - std::min(entry.row.size(), packed_.size());
   entry.row = packed_;

@@ -65,6 +65,7 @@ class Fold {
   std::deque<Entry> entries_;
   std::unordered_map<std::string_view, Entry*> by_key_;
   std::string packed_;
+  std::string vacated_;  // the key that the last change has left
   size_t bytes_ = 0;
 };
 

@@ -93,7 +93,9 @@ Result<std::unique_ptr<Sink>> FileFormat::OpenFile(std::span<const Column> colum
                                                    const SinkRequest& request) const {
   if (!is_text()) return OpenParquetSink(request);
   return OpenTextSink(request, [&](const Definition& definition) {
-    return MakeStyleOf(columns, definition, task_->settings);
+    Result<std::unique_ptr<Style>> style = MakeStyleOf(columns, definition, task_->settings);
+    if (style.ok()) (*style)->may_end_blank = true;
+    return style;
   });
 }
 

@@ -58,7 +58,8 @@ Result<ChangeRows> RowReader::Read(Batch& batch) {
                           check.Apply(batch.rows->column_data(place.field), batch));
   }
   if (plan_.mask) ReadMasks(batch, rows);
-  CheckNulls(batch, rows);
+  // Rows that a reload will replace may be older than their key.
+  if (!plan_.table->awaits_reload) CheckNulls(batch, rows);
   return rows;
 }
 

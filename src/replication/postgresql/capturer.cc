@@ -134,6 +134,8 @@ bool Capturer::IsAnyWanting() {
 
 Status Capturer::LoadWanting() {
   if (!IsAnyWanting()) return Status::OK();
+  // A new slot would wait for the replica's own transaction, if that is in the same server.
+  if (replica_.DueAt()) ARROW_RETURN_NOT_OK(Commit());
   ARROW_ASSIGN_OR_RAISE(auto maker, LogStream::Open(*task_.job.source_database));
   ARROW_ASSIGN_OR_RAISE(const Moment moment, TakeMoment(*maker, ""));
   maker.reset();

@@ -172,14 +172,22 @@ Status Roster::NoteDrift(Followed& followed, const Drift& drift) {
 
 Result<Table> Roster::VersionOf(const Followed& followed, const pgoutput::Relation& relation,
                                 std::span<const int> ids, const Anatomy& anatomy) {
+  // The catalogue may have a later key, which these changes do not carry.
+  std::vector<int> identity;
+  for (const auto& [sent, id] : std::views::zip(relation.columns, ids)) {
+    if (sent.is_identity) identity.push_back(id);
+  }
+  const bool is_key_present =
+      relation.has_full_identity || std::ranges::is_permutation(identity, anatomy.key);
+  const std::vector<int>& key = is_key_present ? anatomy.key : identity;
+
   Table table{.name = followed.name};
   for (const auto& [sent, id] : std::views::zip(relation.columns, ids)) {
     ARROW_ASSIGN_OR_RAISE(Column column, types_.ColumnOf(sent.type, sent.modifier));
     column.name = sent.name;
     column.id = id;
-    const auto in_key = std::ranges::find(anatomy.key, id);
-    column.key_position =
-        in_key != anatomy.key.end() ? static_cast<int>(in_key - anatomy.key.begin()) + 1 : 0;
+    const auto in_key = std::ranges::find(key, id);
+    column.key_position = in_key != key.end() ? static_cast<int>(in_key - key.begin()) + 1 : 0;
     const auto attribute = std::ranges::find(anatomy.attributes, id, &Attribute::id);
     if (attribute != anatomy.attributes.end() && attribute->fill)
       column.fill = Respelled(column, *attribute->fill);
