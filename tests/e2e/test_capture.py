@@ -332,3 +332,28 @@ def test_the_slot_of_another_is_left_alone(source):
         "not this feed's" in to_files(source, source={"slot": source.name}).run("--afresh", status=2).stderr
     )
     assert slots(source) == [source.name]
+
+
+def test_a_listed_table_that_is_dropped_does_not_stop_the_others(source, postgresql):
+    source.sql(
+        "create table t (id int primary key); create table u (id int primary key); insert into u values (1)"
+    )
+    feed = direct(source, postgresql, ["t", "public.u"])
+    feed.run()
+    source.sql("drop table u; insert into t values (1)")
+    assert "public.u is gone" in feed.run().stderr
+    assert_same(source, postgresql, "t")
+    source.sql("create table u (id int primary key); insert into u values (2)")
+    feed.run()
+    assert_same(source, postgresql, "u")
+
+
+def test_a_new_target_does_not_orphan_the_slot(source):
+    source.sql("create table t (id int primary key)")
+    feed = to_files(source)
+    feed.run()
+    [old] = slots(source)
+    assert old in feed.state(target={"location": "moved/"}).run(status=2).stderr
+    feed.run("--adopt")
+    [new] = slots(source)
+    assert new != old

@@ -35,6 +35,7 @@ FOLLOWED = {
 }
 RELOADED = {
     "retyped": ["alter table t alter b type numeric(8,2)"],
+    "respelled without a rewrite": ["alter table t alter a type bpchar"],
     "recomputed": ["alter table t alter b type int using b * 100"],
     "retyped beyond a cast": ["alter table t alter a type int using ascii(a)"],
     "added with a volatile default": ["alter table t add c uuid default gen_random_uuid()"],

@@ -40,7 +40,7 @@ Status CheckCounts(const Task& task, const CaptureStatus& capture, Progress& bef
 // A copy that has been dropped takes its progress along, so only the source can tell that it is missing.
 Status CheckAllAreLoaded(const Task& task, const Progress& progress, Verified& verified) {
   ARROW_ASSIGN_OR_RAISE(const auto session, OpenSourceSession(task));
-  const auto tables = SelectedTables(task, *session);
+  const auto tables = SelectedTables(task, *session, progress);
   if (IsMistake(tables.status())) {
     verified.Mismatch(tables.status().message());
     return Status::OK();

@@ -109,7 +109,9 @@ class Alteration {
         added.push_back(index);
       } else if (was != nullptr) {
         ARROW_ASSIGN_OR_RAISE(const TableColumn former, DeclarationOf(dialect_, *was));
-        if (former.sql_type != wanted.sql_type) ARROW_RETURN_NOT_OK(dialect_.Retype(wanted, is_empty_));
+        if (former.sql_type != wanted.sql_type)
+          ARROW_RETURN_NOT_OK(
+              At("changing the type of " + Quoted(column.name), dialect_.Retype(wanted, is_empty_)));
       }
     }
     return added;

@@ -152,12 +152,22 @@ Status Applier::Upsert(const Stage& rows) {
   const std::string settings = SqlList(
       bindings_ | std::views::filter(std::not_fn(&Binding::is_key)),
       [](const Binding& each) { return Formatted("{0} = excluded.{0}", QuotedName(each.column.name)); });
-  return dialect_
-      .Change(Formatted("{} INTO {} ({}) {} SELECT * FROM {} WHERE true ON CONFLICT ({}) DO {}",
-                        words_.insert, dialect_.table().Sql(), ColumnList(bindings_), words_.after_columns,
-                        rows.name.Sql(), ColumnList(keys_),
-                        settings.empty() ? "NOTHING" : "UPDATE SET " + settings))
-      .status();
+  const std::string table = dialect_.table().Sql();
+  const std::string insert = Formatted("{} INTO {} ({}) {} SELECT * FROM {}", words_.insert, table,
+                                       ColumnList(bindings_), words_.after_columns, rows.name.Sql());
+  const std::string upsert = Formatted("{} WHERE true ON CONFLICT ({}) DO {}", insert, ColumnList(keys_),
+                                       settings.empty() ? "NOTHING" : "UPDATE SET " + settings);
+  ARROW_ASSIGN_OR_RAISE(const auto failure,
+                        Attempt(dialect_, [&] { return dialect_.Change(upsert).status(); }));
+  if (!failure || RefusalOf(*failure) == nullptr) return failure.value_or(Status::OK());
+  // Under a unique index of the copy's own, a value may have passed from one of these rows to another.
+  const auto places = std::views::iota(size_t{0}, bindings_.size()) |
+                      std::views::filter([&](size_t index) { return bindings_[index].is_key; }) |
+                      std::ranges::to<std::vector>();
+  ARROW_RETURN_NOT_OK(
+      dialect_.Change(Formatted("DELETE FROM {} WHERE ({}) IN (SELECT {} FROM {} AS s)", table,
+                                ColumnList(keys_), SqlList(places, InStage), rows.name.Sql())));
+  return dialect_.Change(insert).status();
 }
 
 Status Applier::ApplyWithoutKey(const Fold& fold) {
@@ -193,7 +203,8 @@ Status Applier::DeleteEqualRows(const Entries& gone) {
                                                   stage->name.Sql(), dialect_.Same(in_table, in_stage))));
   if (deleted == wanted) return Status::OK();
   return Refuse({ErrorCode::kDatabase,
-                 "a row that is deleted or updated is not in the copy; run --afresh loads the table again"});
+                 "a row that is deleted or updated is not in the copy; run --afresh, on the feed that reads "
+                 "PostgreSQL, loads the table again"});
 }
 
 Status Applier::Fill(size_t column, const std::string& value) {

@@ -151,6 +151,9 @@ Result<std::vector<Binding>> BindingsOf(const Dialect& dialect, const TableShape
                      .message = Formatted("{} has no column {}", Printable(dialect.table().name),
                                           Quoted(column.name))});
     }
+    if (found->is_generated)
+      return Mistake("the copy generates {}, which comes from the source; make it a plain column",
+                     Quoted(column.name));
     Binding& binding = bindings.emplace_back(static_cast<int>(bindings.size()), FieldOf(column), *found);
     binding.is_key = column.key_position > 0;
     const Type own = binding.field.type();

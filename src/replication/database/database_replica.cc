@@ -10,6 +10,7 @@
 #include "engine/many_tables.h"
 #include "replication/database/register.h"
 #include "replication/database/table_copy.h"
+#include "replication/in_table.h"
 #include "stores/content_hash.h"
 
 namespace flatbed::replication {
@@ -67,7 +68,7 @@ class DatabaseReplica final : public Replica {
     ARROW_ASSIGN_OR_RAISE(TableCopy* const copy, Touch(changes.table->name));
     if (!copy->table()) return Status::IOError("there are changes to ", name, ", which has not been loaded");
     held_bytes_ -= copy->held_bytes();
-    ARROW_RETURN_NOT_OK(At(name, copy->Add(changes)));
+    ARROW_RETURN_NOT_OK(InTable(changes.table->name, copy->Add(changes)));
     held_bytes_ += copy->held_bytes();
     return held_bytes_ < kHeldBytes ? Status::OK() : Flush();
   }
@@ -220,7 +221,9 @@ class DatabaseReplica final : public Replica {
   }
 
   Status Flush() {
-    for (auto& [name, copy] : copies_) ARROW_RETURN_NOT_OK(At(Printable(name), copy.Flush()));
+    for (TableCopy& copy : copies_ | std::views::values) {
+      if (copy.held_bytes() > 0) ARROW_RETURN_NOT_OK(InTable(copy.table()->name, copy.Flush()));
+    }
     held_bytes_ = 0;
     return Status::OK();
   }

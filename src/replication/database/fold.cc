@@ -117,10 +117,9 @@ void Fold::Clear() {
 }
 
 Status UnsentValueIsLost() {
-  return Refuse(
-      {ErrorCode::kDatabase,
-       "an update leaves a large value as it was, and the copy lacks the row that has it; run --afresh "
-       "loads the table again"});
+  return Refuse({ErrorCode::kDatabase,
+                 "an update leaves a large value as it was, and the copy lacks the row that has it; run "
+                 "--afresh, on the feed that reads PostgreSQL, loads the table again"});
 }
 
 }  // namespace flatbed::replication

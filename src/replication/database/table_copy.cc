@@ -62,7 +62,8 @@ Result<std::unique_ptr<Sink>> TableCopy::OpenLoad(std::shared_ptr<const Table> t
                      name);
     if (has_rows) ARROW_RETURN_NOT_OK(Empty());
   } else {
-    ARROW_ASSIGN_OR_RAISE(add_key, CreateCopy(*dialect_, *table_, /*may_key_wait=*/true));
+    ARROW_RETURN_NOT_OK(At("creating " + Printable(dialect_->table().name),
+                           CreateCopy(*dialect_, *table_, /*may_key_wait=*/true).Value(&add_key)));
   }
   ARROW_RETURN_NOT_OK(Bind(!add_key.empty()));
   ARROW_ASSIGN_OR_RAISE(auto loader, dialect_->MakeLoader(dialect_->table(), applier_->bindings(), !shape));
@@ -76,13 +77,25 @@ Status TableCopy::Bind(bool lacks_key_so_far) {
   if (table_->has_key() && !lacks_key_so_far && !HasUniqueKey(*shape, bindings))
     return Mistake("the table {} needs the primary key that its source has",
                    Printable(dialect_->table().name));
+  ARROW_RETURN_NOT_OK(CheckNothingCascades());
   applier_.emplace(*dialect_, std::move(bindings));
   fold_.emplace(*table_);
   return Status::OK();
 }
 
+// A row is deleted not only when the source's is, but also in a reload and when its key changes.
+Status TableCopy::CheckNothingCascades() {
+  ARROW_ASSIGN_OR_RAISE(const SqlRows others, dialect_->TablesInCascade());
+  if (others.empty()) return Status::OK();
+  return Mistake(
+      "deleting a row of {} would change those of {}; make that foreign key ON DELETE NO ACTION, since the "
+      "source's own cascades are replicated",
+      Printable(dialect_->table().name), Printable(others[0][0].value_or("")));
+}
+
 // With DELETE, since a reader whose snapshot is older than a TRUNCATE finds the table empty.
 Status TableCopy::Empty() {
+  ARROW_RETURN_NOT_OK(CheckNothingCascades());
   if (fold_) fold_->Clear();
   return dialect_->Change("DELETE FROM " + dialect_->table().Sql()).status();
 }

@@ -27,6 +27,7 @@ class TableCopy {
   Status Flush();
 
  private:
+  Status CheckNothingCascades();
   Status Empty();
   Status Become(std::shared_ptr<const Table> table, bool is_empty);
   Status Bind(bool lacks_key_so_far = false);

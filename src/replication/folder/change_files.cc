@@ -5,6 +5,7 @@
 #include "base/formatted.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "replication/in_table.h"
 
 namespace flatbed::replication::folder {
 namespace {
@@ -14,16 +15,6 @@ constexpr size_t kMostFooterBytes = 32 * kMiB;
 
 bool AreAlike(const Table& a, const Table& b) {
   return &a == &b || (a.version == b.version && a.awaits_reload == b.awaits_reload && a.columns == b.columns);
-}
-
-Status InTable(const Table& table, const Status& status) {
-  if (status.ok()) return status;
-  const std::string name = Printable(table.name.Text());
-  const Refusal* const refusal = RefusalOf(status);
-  if (refusal == nullptr) return At(name, status);
-  return Refuse({.code = refusal->code,
-                 .message = Formatted("{}: {}", name, refusal->message),
-                 .field = refusal->field});
 }
 
 }  // namespace
@@ -36,7 +27,7 @@ Status ChangeFiles::Account(ChangeRun& run, auto step) {
   held_bytes_ += run.held_bytes();
   footer_bytes_ += run.footer_bytes();
   is_any_full_ |= run.has_filled_a_file();
-  return InTable(run.table(), status);
+  return InTable(run.table().name, status);
 }
 
 Status ChangeFiles::Add(const Changes& changes) {
@@ -55,7 +46,7 @@ Status ChangeFiles::AddToRun(const Changes& changes) {
   }
   if (found == runs_.end()) {
     auto columns = header_.Before(table);
-    ARROW_RETURN_NOT_OK(InTable(table, columns.status()));
+    ARROW_RETURN_NOT_OK(InTable(table.name, columns.status()));
     found = runs_.try_emplace(name, output_, header_, changes.table, *std::move(columns)).first;
   }
   const auto state = manifest_.tables().find(name);

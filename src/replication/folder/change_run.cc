@@ -15,8 +15,7 @@ constexpr int64_t kBytesOfRowGroup = 16 * kMiB;
 constexpr size_t kFooterBytesOfChunk = kKiB;
 
 Status RefusalFor(const RowError& error) {
-  const std::string place = error.field.empty() ? "" : Formatted("in {}, ", Quoted(error.field));
-  return Refuse({.code = error.fault.code, .message = place + error.fault.message, .field = error.field});
+  return Refuse({.code = error.fault.code, .message = error.fault.message, .field = error.field});
 }
 
 }  // namespace

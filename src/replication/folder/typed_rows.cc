@@ -44,6 +44,9 @@ class TypingEncoder final : public Encoder {
       }
       values = std::move(typed);
     }
+    for (RowError& error : batch.errors)
+      error.fault.message =
+          "Parquet's type cannot hold the value, as delimited and json can: " + error.fault.message;
     batch.rows = arrow::RecordBatch::Make(schema_, batch.rows->num_rows(), std::move(data));
     batch.DropRejected();
     return encoder_->Add(batch);

@@ -81,12 +81,35 @@ Status GiveUpSlot(const Task& task, PostgresqlSession& session, Replica& replica
   return Status::OK();
 }
 
+// A feed whose target has been changed would leave its old slot behind, to hold back log for ever.
+Status SettleNamesakes(const Task& task, PostgresqlSession& session) {
+  ARROW_ASSIGN_OR_RAISE(const std::string own, NameOfNewSlot(task));
+  ARROW_ASSIGN_OR_RAISE(const SqlRows namesakes, Slot(session, task, own).Namesakes());
+  for (const auto& row : namesakes) {
+    const std::string name = row[0].value_or("");
+    const std::string told = Formatted("the slot {} of {}", name, Printable(row[1].value_or("")));
+    if (task.adopt) {
+      ARROW_RETURN_NOT_OK(Slot(session, task, name).Drop());
+    } else if (task.afresh) {
+      task.note(told + " stays, and holds back log until that feed is run or reset");
+    } else {
+      return Mistake(
+          "the source has {}; if that is this feed with its former target, --adopt drops it and loads the "
+          "new one; if it is another feed, --afresh makes a slot beside it",
+          told);
+    }
+  }
+  return Status::OK();
+}
+
 Status StartAnew(const Task& task, PostgresqlSession& session, Replica& replica, Bookmark bookmark) {
   if (!bookmark.tables.empty() && !replica.keeps_rows()) {
     return Mistake(
         "the tables have to be loaded again, and changes: apply cannot express that; give the feed an "
         "empty folder");
   }
+  if (bookmark.slot.empty() && task.settings.slot.empty())
+    ARROW_RETURN_NOT_OK(SettleNamesakes(task, session));
   ARROW_RETURN_NOT_OK(GiveUpSlot(task, session, replica, bookmark));
   ARROW_ASSIGN_OR_RAISE(bookmark.slot, NameOfNewSlot(task));
   Slot slot(session, task, bookmark.slot);
@@ -123,10 +146,11 @@ Status Resume(const Task& task, PostgresqlSession& session, Replica& replica, Bo
 Status Capture(const Task& task, Replica& replica) {
   ARROW_RETURN_NOT_OK(NameOfNewSlot(task));
   ARROW_ASSIGN_OR_RAISE(const auto session, OpenSourceSession(task));
-  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> tables, SelectedTables(task, *session));
+  ARROW_ASSIGN_OR_RAISE(const Progress progress, replica.ReadProgress());
+  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> tables, SelectedTables(task, *session, progress));
   ARROW_RETURN_NOT_OK(CheckCopiesAreApart(task, *session, tables));
   ARROW_RETURN_NOT_OK(CheckRangesApply(task, tables));
-  ARROW_ASSIGN_OR_RAISE(Bookmark bookmark, BookmarkOf(replica));
+  ARROW_ASSIGN_OR_RAISE(Bookmark bookmark, Bookmark::Parse(progress.feed));
   if (bookmark.slot.empty()) ARROW_RETURN_NOT_OK(CheckCanBePublished(*session, tables));
   ARROW_RETURN_NOT_OK(replica.Claim(tables));
   ARROW_ASSIGN_OR_RAISE(bookmark, BookmarkOf(replica));

@@ -6,6 +6,7 @@
 #include "base/formatted.h"
 #include "base/text.h"
 #include "databases/target/table_shape.h"
+#include "replication/in_table.h"
 #include "replication/postgresql/reload_sink.h"
 #include "replication/postgresql/table_scan.h"
 
@@ -148,7 +149,7 @@ Status Capturer::LoadAt(const Moment& moment) {
     if (!followed.wants_load() || task_.stop.stop_requested()) continue;
     const Status status = Load(followed, moment);
     if (!status.ok() && task_.stop.stop_requested()) return Status::Cancelled("stopped");
-    ARROW_RETURN_NOT_OK(At(Printable(followed.name.Text()), status));
+    ARROW_RETURN_NOT_OK(InTable(followed.name, status));
     // Small tables share a commit.
     if (Clock::now() > committed_at_ + 1s) ARROW_RETURN_NOT_OK(Commit());
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include "databases/postgresql/type_oids.h"
 
 namespace flatbed::replication {
 namespace {
@@ -30,6 +31,14 @@ bool IsRewritten(const Anatomy& before, const Anatomy& now) {
     return attribute.is_streamed && (old == nullptr || old->altered_by != attribute.altered_by);
   };
   return std::ranges::any_of(now.heaps, has_new_file) && std::ranges::any_of(now.attributes, is_altered);
+}
+
+// A type can change without a rewrite and still be spelled differently, as from cidr to inet.
+bool MayBeRespelled(const Attribute& old, const Attribute& now) {
+  const auto is_text = [](uint32_t type) {
+    return type == postgresql::kText || type == postgresql::kVarchar;
+  };
+  return now.is_streamed && old.type != now.type && !(is_text(old.type) && is_text(now.type));
 }
 
 bool HasLostPartition(const Anatomy& before, const Anatomy& now) {
@@ -60,6 +69,9 @@ std::optional<Drift> DriftBetween(const Anatomy& before, const Anatomy& now, boo
         .why = "a partition has been attached, detached or dropped", .is_of_rows = true, .is_optional = true};
   if (IsRewritten(before, now))
     return Drift{.why = "ALTER TABLE has rewritten its rows", .is_optional = true};
+  if (std::ranges::contains(std::views::zip_transform(MayBeRespelled, before.attributes, now.attributes),
+                            true))
+    return Drift{.why = "a column has another type", .is_optional = true};
   return std::nullopt;
 }
 

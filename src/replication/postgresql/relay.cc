@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "replication/in_table.h"
 #include "replication/postgresql/text_rows.h"
 
 namespace flatbed::replication {
@@ -158,8 +159,10 @@ Status Relay::Take(const pgoutput::RowChange& change) {
           builder->Put(channel->places[index], cell.state == Cell::State::kUnsent ? old_cell(index) : cell);
     }
     if (bytes > kMaxRecordBytes)
-      return At(Printable(channel->followed->name.Text()),
-                Refuse({RowTooLarge().code, RowTooLarge().message}));
+      return InTable(
+          channel->followed->name,
+          Refuse({RowTooLarge().code,
+                  RowTooLarge().message + "; once the source no longer has it, run --afresh gets past it"}));
     held_bytes_ += bytes;
   }
   return held_bytes_ < kBatchBytes ? Status::OK() : Flush();

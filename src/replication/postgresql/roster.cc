@@ -37,8 +37,14 @@ Status CheckHeapsAreDistinct(std::span<const TableName> names,
 
 }  // namespace
 
-Result<std::vector<TableName>> SelectedTables(const Task& task, Session& session) {
-  ARROW_ASSIGN_OR_RAISE(const std::vector<ListedTable> listed, postgresql::ListTables(session));
+Result<std::vector<TableName>> SelectedTables(const Task& task, Session& session, const Progress& progress) {
+  ARROW_ASSIGN_OR_RAISE(std::vector<ListedTable> listed, postgresql::ListTables(session));
+  if (auto selected = SelectTables(task.job.source_definition, listed); selected.ok()) return selected;
+  for (const std::string& text : progress.tables | std::views::keys) {
+    if (std::ranges::contains(listed, text, [](const ListedTable& each) { return each.name.Text(); }))
+      continue;
+    ARROW_ASSIGN_OR_RAISE(listed.emplace_back().name, TableName::Parse(text));
+  }
   return SelectTables(task.job.source_definition, listed);
 }
 
@@ -49,11 +55,23 @@ Followed* Roster::OwnerOf(uint32_t heap) const {
 
 Status Roster::Look() {
   ARROW_ASSIGN_OR_RAISE(const SlotState state, slot_.State());
-  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> names, SelectedTables(task_, session_));
+  if (tables_.empty()) {
+    ARROW_ASSIGN_OR_RAISE(loaded_, replica_.ReadProgress());
+  }
+  for (const auto& [name, followed] : tables_) {
+    if (followed.table) loaded_.tables.try_emplace(name);
+  }
+  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> names, SelectedTables(task_, session_, loaded_));
   ARROW_RETURN_NOT_OK(Enrol(names));
   ARROW_ASSIGN_OR_RAISE(auto inspections, InspectAndPublish(names));
-  const std::set<std::string> followed_so_far = std::exchange(
-      bookmark_.tables, names | std::views::transform(&TableName::Text) | std::ranges::to<std::set>());
+  const std::set<std::string> followed_so_far = std::exchange(bookmark_.tables, {});
+  for (const auto& [name, inspection] : std::views::zip(names, inspections)) {
+    if (inspection) bookmark_.tables.insert(name.Text());
+  }
+  for (const std::string& name : followed_so_far) {
+    if (!bookmark_.tables.contains(name))
+      task_.note(Formatted("{} is gone or no longer among the tables, and is not followed", Printable(name)));
+  }
   for (auto& [name, followed] : tables_) {
     followed.is_published = false;
     if (followed_so_far.contains(name) && bookmark_.tables.contains(name)) continue;
@@ -162,7 +180,7 @@ Status Roster::NoteDrift(Followed& followed, const Drift& drift) {
                    drift.is_optional ? "state changes: store, or on_rewrite: ignore"
                                      : "state changes: store, or give the feed an empty folder");
   }
-  task_.note(Formatted("{} is loaded again, since {}", name, drift.why));
+  if (followed.is_published) task_.note(Formatted("{} is loaded again, since {}", name, drift.why));
   Table table = *followed.table;
   table.awaits_reload = true;
   followed.table = std::make_shared<Table>(std::move(table));

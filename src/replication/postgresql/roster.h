@@ -29,8 +29,8 @@ struct Followed : TableBookmark {
   bool wants_load() const { return is_published && (!table || table->awaits_reload); }
 };
 
-// Those that the task's `tables` name or match now.
-Result<std::vector<TableName>> SelectedTables(const Task& task, Session& session);
+// Those that the task's `tables` name or match now. It is no mistake if one that has been loaded is gone.
+Result<std::vector<TableName>> SelectedTables(const Task& task, Session& session, const Progress& progress);
 
 class Roster {
  public:
@@ -75,6 +75,7 @@ class Roster {
   Replica& replica_;
   Bookmark& bookmark_;
   TypeNames types_;
+  Progress loaded_;  // only the names of its tables matter
   std::map<std::string, Followed> tables_;
   std::unordered_map<uint32_t, Followed*>
       owners_;  // also of heaps that are gone, whose changes may still come

@@ -23,9 +23,8 @@ Lsn LsnOf(const SqlValue& value) { return pgoutput::LsnOf(value.value_or("")); }
 
 bool FitsSlotName(char c) { return IsDigit(c) || (c >= 'a' && c <= 'z') || c == '_'; }
 
-std::string OwnerOf(const Task& task) {
-  return Formatted("Flatbed feed {} to {}", Quoted(task.owner.feed), task.owner.target);
-}
+std::string FeedOf(const Task& task) { return Formatted("Flatbed feed {} to ", Quoted(task.owner.feed)); }
+std::string OwnerOf(const Task& task) { return FeedOf(task) + task.owner.target; }
 
 }  // namespace
 
@@ -89,7 +88,7 @@ Lag SlotState::LagOf(const Bookmark& bookmark) const {
 }
 
 Slot::Slot(PostgresqlSession& session, const Task& task, std::string name)
-    : session_(session), name_(std::move(name)), owner_(OwnerOf(task)) {}
+    : session_(session), name_(std::move(name)), owner_(OwnerOf(task)), feed_(FeedOf(task)) {}
 
 Result<SlotState> Slot::State() {
   // Only later servers have invalidation_reason.
@@ -110,6 +109,14 @@ Result<SlotState> Slot::State() {
                    .kept_from = LsnOf(row[5]),
                    .publication = static_cast<uint32_t>(IntegerOf(row[6])),
                    .owner = row[7].value_or("")};
+}
+
+Result<SqlRows> Slot::Namesakes() {
+  return session_.Run(R"(
+    SELECT pubname, owner FROM pg_publication p JOIN pg_replication_slots ON slot_name = pubname,
+                               obj_description(p.oid, 'pg_publication') AS owner
+    WHERE pubname <> $1::name AND starts_with(owner, $2))",
+                      {name_, feed_});
 }
 
 Result<SlotState> Slot::AwaitInactive() {

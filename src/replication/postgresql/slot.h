@@ -44,6 +44,8 @@ class Slot {
   // As State, after a wait for the server to notice that a run has died.
   Result<SlotState> AwaitInactive();
   bool IsOwn(const SlotState& state) const { return state.owner == owner_; }
+  // The other slots in this database whose feeds have this one's name, each with its owner.
+  Result<SqlRows> Namesakes();
 
   // Without tables.
   Status CreatePublication();
@@ -64,6 +66,7 @@ class Slot {
   postgresql::PostgresqlSession& session_;
   std::string name_;
   std::string owner_;
+  std::string feed_;  // how that starts
 };
 
 }  // namespace flatbed::replication
