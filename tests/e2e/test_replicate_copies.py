@@ -214,3 +214,36 @@ def test_files_that_may_mean_a_rename_stop_until_the_copy_says(database, answer,
     database.sql(f"alter table items {answer}")
     feed.run()
     assert database.sql("select id, title from items order by 1") == [(1, kept), (2, "b")]
+
+
+def test_a_new_type_rounds_no_old_value(database):
+    load("1,1.25", columns={"id": "INT4", "sum": {"type": "NUMERIC", "precision": 5, "scale": 2}})
+    change(1, "I,2,3", columns={"id": "INT4", "sum": "INT4"})
+    from_files(database, location="in/").run(status=1)
+    assert database.sql("select id, cast(sum as text) from items") == [(1, "1.25")]
+
+
+def test_a_key_is_the_same_however_its_number_is_spelled(database):
+    columns = {"id": {"type": "NUMERIC", "precision": 5, "scale": 2}, "name": "STRING"}
+    load("1.50,a", "2.00,b", columns=columns)
+    change(1, "U,1.5,c", "U,1.50,d", "D,2,", columns=columns)
+    from_files(database, location="in/").run()
+    assert database.sql("select cast(id as text), name from items") == [("1.50", "d")]
+
+
+def test_schema_changes_can_be_refused(source, database):
+    feed = started(source, database, f"{DOCUMENTS}; insert into t values (1, 2)")
+    source.sql("alter table t add c int; insert into t values (2)")
+    feed.state(target={"schema_changes": "refuse"}).run(status=1)
+    assert database.rows("t") == [(1, 2, None, None)]
+
+
+@pytest.mark.parametrize(("answer", "written"), [("--adopt", 1), ("--afresh", 2)])
+def test_a_renamed_feed_of_a_folder_asks(database, answer, written):
+    load("1,a")
+    from_files(database, location="in/").run()
+    change(1, "I,2,b")
+    renamed = from_files(database, name="renamed", location="in/")
+    assert answer in renamed.run(status=2).stderr
+    assert renamed.run(answer).written == written
+    assert database.rows("items") == [(1, "a"), (2, "b")]

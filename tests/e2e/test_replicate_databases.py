@@ -28,7 +28,7 @@ def test_a_copy_follows_each_alteration(source, database):
 def test_a_table_that_is_there_already(source, database):
     source.sql(ONE_ROW)
     database.sql("create table t (id integer primary key, v text, mine text default 'kept')")
-    database.sql("insert into t values (9, 'old')")
+    database.sql("insert into t (id, v) values (9, 'old')")
     feed = direct(source, database)
     assert "--overwrite" in feed.run(status=2).stderr
     assert database.rows("t") == [(9, "old", "kept")]

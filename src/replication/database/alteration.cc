@@ -35,6 +35,18 @@ bool HasSameKey(const Table& old, const Table& table) {
   return stays(old, table) && stays(table, old);
 }
 
+// PostgreSQL's own changes of type come with a reload unless they keep all values. Those in Replicate's files
+// do not.
+bool MayRound(const Column& old, const Column& now) {
+  const auto is_exact = [](const Column& column) {
+    return column.type.contains("INT") || column.type == "NUMERIC";
+  };
+  if (!now.sql_type.empty() || now.type.contains("STRING") || now.type.contains("CLOB")) return false;
+  if (now.type == "NUMERIC" && now.precision == 0) return !is_exact(old);
+  if (old.type == "NUMERIC" && old.precision == 0) return true;
+  return now.scale < old.scale || !(now.type == old.type || (is_exact(old) && is_exact(now)));
+}
+
 class Alteration {
  public:
   Alteration(Dialect& dialect, const Table& old, const Table& table, bool is_empty)
@@ -109,9 +121,18 @@ class Alteration {
         added.push_back(index);
       } else if (was != nullptr) {
         ARROW_ASSIGN_OR_RAISE(const TableColumn former, DeclarationOf(dialect_, *was));
-        if (former.sql_type != wanted.sql_type)
-          ARROW_RETURN_NOT_OK(
-              At("changing the type of " + Quoted(column.name), dialect_.Retype(wanted, is_empty_)));
+        const bool is_done =
+            std::ranges::find(shape_.columns, column.name, &TableColumn::name)->sql_type == wanted.sql_type;
+        if (is_done || former.sql_type == wanted.sql_type) continue;
+        if (!is_empty_ && MayRound(*was, column)) {
+          return Refuse(
+              {.code = ErrorCode::kPrecisionLoss,
+               .message = Formatted("its new type could change its values; convert it to {} in the copy",
+                                    wanted.sql_type),
+               .field = column.name});
+        }
+        ARROW_RETURN_NOT_OK(
+            At("changing the type of " + Quoted(column.name), dialect_.Retype(wanted, is_empty_)));
       }
     }
     return added;

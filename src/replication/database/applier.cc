@@ -86,6 +86,13 @@ Status Applier::ApplyByKey(const Fold& fold) {
                              : changed)
         .push_back(&entry);
 
+  // For integers this is their own order, in which the index and mostly the table have them.
+  for (Entries* const entries : {&gone, &added, &changed}) {
+    std::ranges::sort(*entries, {}, [](const Entry* entry) {
+      return std::pair(entry->key.size(), std::string_view(entry->key));
+    });
+  }
+
   // Unsent values are fetched before any row changes.
   const Stage* rows = nullptr;
   if (!partial.empty()) {

@@ -67,6 +67,12 @@ class DatabaseReplica final : public Replica {
     const std::string name = Printable(changes.table->name.Text());
     ARROW_ASSIGN_OR_RAISE(TableCopy* const copy, Touch(changes.table->name));
     if (!copy->table()) return Status::IOError("there are changes to ", name, ", which has not been loaded");
+    if (task_.job.target_definition.schema_changes == SchemaChanges::kRefuse &&
+        changes.table->columns != copy->table()->columns) {
+      return InTable(changes.table->name,
+                     Refuse({ErrorCode::kSchemaMismatch,
+                             "its columns have changed, and the target has schema_changes: refuse"}));
+    }
     held_bytes_ -= copy->held_bytes();
     ARROW_RETURN_NOT_OK(InTable(changes.table->name, copy->Add(changes)));
     held_bytes_ += copy->held_bytes();

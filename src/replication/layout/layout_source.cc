@@ -48,13 +48,17 @@ Status ApplyFolder(const Task& task, Replica& replica) {
   // First, so that no other run applies files between the listing and the reading of the progress.
   ARROW_RETURN_NOT_OK(replica.Claim({}));
   ARROW_ASSIGN_OR_RAISE(Progress progress, replica.ReadProgress());
-  ARROW_ASSIGN_OR_RAISE(const std::vector<SourceTable> tables, layout::SurveyFolder(task, progress));
+  ARROW_ASSIGN_OR_RAISE(std::vector<SourceTable> tables, layout::SurveyFolder(task, progress));
   std::vector<TableName> names;
   for (const SourceTable& table : tables) {
     if (!table.objection && (!table.files.loads.empty() || !table.files.changes.empty()))
       names.push_back(table.name);
   }
   ARROW_RETURN_NOT_OK(replica.Claim(names));
+  if (task.adopt || task.afresh) {  // which may have brought another feed's progress
+    ARROW_ASSIGN_OR_RAISE(progress, replica.ReadProgress());
+    ARROW_ASSIGN_OR_RAISE(tables, layout::SurveyFolder(task, progress));
+  }
   if (tables.empty() && !task.follows)
     task.note(Formatted("{} has no files of any table that the feed takes", Printable(task.job.source)));
 

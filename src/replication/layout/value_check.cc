@@ -251,8 +251,11 @@ ValueCheck::Finding ValueCheck::JudgeNumeric(std::string_view text) {
   }
   if (column_.precision == 0) return Finding::kGood;
   if (std::ssize(significant) > column_.scale) return Finding::kTooPrecise;
-  return std::ssize(whole) > std::max(column_.precision - column_.scale, 0) ? Finding::kOutOfRange
-                                                                            : Finding::kGood;
+  if (std::ssize(whole) > std::max(column_.precision - column_.scale, 0)) return Finding::kOutOfRange;
+  if (column_.key_position == 0 || std::ssize(fraction) == column_.scale) return Finding::kGood;
+  // Rows are found by the text of their keys.
+  return Respell(text, Formatted("{}{}{:0<{}}", text.substr(0, text.find('.')), column_.scale > 0 ? "." : "",
+                                 significant, column_.scale));
 }
 
 ValueCheck::Finding ValueCheck::JudgeBoolean(std::string_view text) {
