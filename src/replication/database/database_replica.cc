@@ -1,5 +1,6 @@
 #include "replication/database/database_replica.h"
 
+#include <future>
 #include <nlohmann/json.hpp>
 #include <ranges>
 #include <set>
@@ -19,8 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 using Json = nlohmann::json;
 
-// Of changes that are folded before they are written.
-constexpr size_t kHeldBytes = 64 * kMiB;
+// Of changes that are folded while as many are written.
+constexpr size_t kHeldBytes = 48 * kMiB;
 
 class DatabaseReplica final : public Replica {
  public:
@@ -28,6 +29,7 @@ class DatabaseReplica final : public Replica {
       : task_(task), dialect_(std::move(dialect)) {}
 
   Status Claim(std::span<const TableName> tables) override {
+    ARROW_RETURN_NOT_OK(AwaitWriting());
     const bool was_open = transaction_ && transaction_->is_open();
     ARROW_RETURN_NOT_OK(Lock(task_.owner.feed, task_.owner.source));
     ARROW_RETURN_NOT_OK(Begin());
@@ -58,12 +60,15 @@ class DatabaseReplica final : public Replica {
   bool takes_segments() const override { return false; }
 
   Result<std::unique_ptr<Sink>> OpenLoad(std::shared_ptr<const Table> table, int /*segment*/) override {
+    ARROW_RETURN_NOT_OK(AwaitWriting());
     ARROW_ASSIGN_OR_RAISE(TableCopy* const copy, Touch(table->name));
     return copy->OpenLoad(std::move(table), task_.overwrite);
   }
 
   Status Add(const Changes& changes) override {
     if (changes.table->awaits_reload) return Status::OK();
+    const auto known = copies_.find(changes.table->name.Text());
+    if (known == copies_.end() || !known->second.OnlyFolds(changes)) ARROW_RETURN_NOT_OK(AwaitWriting());
     const std::string name = Printable(changes.table->name.Text());
     ARROW_ASSIGN_OR_RAISE(TableCopy* const copy, Touch(changes.table->name));
     if (!copy->table()) return Status::IOError("there are changes to ", name, ", which has not been loaded");
@@ -76,14 +81,15 @@ class DatabaseReplica final : public Replica {
     held_bytes_ -= copy->held_bytes();
     ARROW_RETURN_NOT_OK(InTable(changes.table->name, copy->Add(changes)));
     held_bytes_ += copy->held_bytes();
-    return held_bytes_ < kHeldBytes ? Status::OK() : Flush();
+    return held_bytes_ < kHeldBytes ? Status::OK() : StartWriting();
   }
 
   std::optional<Clock::time_point> DueAt() const override { return due_at_; }
 
   Status Commit(const Progress& changed) override {
     ARROW_RETURN_NOT_OK(Begin());
-    ARROW_RETURN_NOT_OK(Flush());
+    ARROW_RETURN_NOT_OK(StartWriting());
+    ARROW_RETURN_NOT_OK(AwaitWriting());
     std::vector<Registered> written;
     if (!changed.feed.empty())
       written.push_back({.feed = task_.owner.feed, .source = task_.owner.source, .progress = changed.feed});
@@ -105,6 +111,7 @@ class DatabaseReplica final : public Replica {
   }
 
   Status Discard() override {
+    std::ignore = AwaitWriting();
     transaction_.reset();
     copies_.clear();
     touched_.clear();
@@ -203,7 +210,7 @@ class DatabaseReplica final : public Replica {
 
   Result<TableCopy*> Touch(const TableName& table) {
     ARROW_RETURN_NOT_OK(Begin());
-    if (!due_at_) due_at_ = Clock::now() + 1s;
+    if (!due_at_) due_at_ = Clock::now() + (task_.follows ? 1s : 10s);
     const std::string name = table.Text();
     touched_.insert(name);
     if (const auto found = copies_.find(name); found != copies_.end()) return &found->second;
@@ -226,13 +233,23 @@ class DatabaseReplica final : public Replica {
     return Status::OK();
   }
 
-  Status Flush() {
+  // The database works on one batch while the next is read and folded.
+  Status StartWriting() {
+    ARROW_RETURN_NOT_OK(AwaitWriting());
+    std::vector<std::move_only_function<Status()>> works;
     for (TableCopy& copy : copies_ | std::views::values) {
-      if (copy.held_bytes() > 0) ARROW_RETURN_NOT_OK(InTable(copy.table()->name, copy.Flush()));
+      if (copy.held_bytes() > 0) works.push_back(copy.TakeWork());
     }
     held_bytes_ = 0;
+    writing_ = std::async(std::launch::async, [all = std::move(works)] mutable {
+      for (auto& work : all) ARROW_RETURN_NOT_OK(std::exchange(work, nullptr)());
+      return Status::OK();
+    });
     return Status::OK();
   }
+
+  // Before any other use of the connection.
+  Status AwaitWriting() { return writing_.valid() ? writing_.get() : Status::OK(); }
 
   const Task& task_;
   std::unique_ptr<Dialect> dialect_;
@@ -249,6 +266,7 @@ class DatabaseReplica final : public Replica {
 
   size_t held_bytes_ = 0;
   std::optional<Clock::time_point> due_at_;
+  std::future<Status> writing_;  // last, so that it ends first
 };
 
 }  // namespace

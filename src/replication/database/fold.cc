@@ -109,11 +109,11 @@ Status Fold::Update(const Changes& changes, size_t row, std::optional<size_t> be
   return Status::OK();
 }
 
-void Fold::Clear() {
-  by_key_ = decltype(by_key_)();
-  entries_.clear();
-  std::string().swap(packed_);
-  bytes_ = 0;
+Fold Fold::Take() {
+  Fold taken(key_, has_key_);
+  std::swap(*this, taken);
+  vacated_ = taken.vacated_;
+  return taken;
 }
 
 Status UnsentValueIsLost() {

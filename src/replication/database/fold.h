@@ -47,15 +47,19 @@ class Fold {
   };
 
   explicit Fold(const Table& table);
+  Fold(Fold&&) = default;  // and no copy, since the index points at the entries
+  Fold& operator=(Fold&&) = default;
 
   // Any operation but kTruncate; a kBefore is only looked at along with its kUpdate.
   Status Add(const Changes& changes, size_t row);
-  void Clear();
+  // Moves all that it holds into another.
+  Fold Take();
 
   const std::deque<Entry>& entries() const { return entries_; }
   size_t bytes() const { return bytes_; }
 
  private:
+  Fold(std::vector<size_t> key, bool has_key) : key_(std::move(key)), has_key_(has_key) {}
   Result<std::string> KeyAt(const Changes& changes, size_t row, std::optional<size_t> before) const;
   Entry& EntryOf(std::string key, bool is_insert);
   Status Update(const Changes& changes, size_t row, std::optional<size_t> before);

@@ -5,6 +5,7 @@
 #include "databases/target/merge.h"
 #include "databases/target/receipts.h"
 #include "replication/database/alteration.h"
+#include "replication/in_table.h"
 
 namespace flatbed::replication {
 namespace {
@@ -96,13 +97,13 @@ Status TableCopy::CheckNothingCascades() {
 // With DELETE, since a reader whose snapshot is older than a TRUNCATE finds the table empty.
 Status TableCopy::Empty() {
   ARROW_RETURN_NOT_OK(CheckNothingCascades());
-  if (fold_) fold_->Clear();
+  if (fold_) fold_->Take();
   return dialect_->Change("DELETE FROM " + dialect_->table().Sql()).status();
 }
 
 Status TableCopy::Become(std::shared_ptr<const Table> table, bool is_empty) {
   const bool is_same = table->columns == table_->columns;
-  if (!is_same) ARROW_RETURN_NOT_OK(Flush());
+  if (!is_same && held_bytes() > 0) ARROW_RETURN_NOT_OK(applier_->Apply(fold_->Take()));
   const auto old = std::exchange(table_, std::move(table));
   if (is_same) return applier_ ? Status::OK() : Bind();
   ARROW_ASSIGN_OR_RAISE(const std::vector<size_t> added, AlterCopy(*dialect_, *old, *table_, is_empty));
@@ -123,11 +124,16 @@ Status TableCopy::Add(const Changes& changes) {
   return Status::OK();
 }
 
-Status TableCopy::Flush() {
-  if (held_bytes() == 0) return Status::OK();
-  ARROW_RETURN_NOT_OK(applier_->Apply(*fold_));
-  fold_->Clear();
-  return Status::OK();
+bool TableCopy::OnlyFolds(const Changes& changes) const {
+  if (!applier_ || changes.table->columns != table_->columns) return false;
+  for (size_t row = 0; row < changes.size(); ++row) {
+    if (changes.OperationAt(row) == Operation::kTruncate) return false;
+  }
+  return true;
+}
+
+std::move_only_function<Status()> TableCopy::TakeWork() {
+  return [this, name = table_->name, fold = fold_->Take()] { return InTable(name, applier_->Apply(fold)); };
 }
 
 }  // namespace flatbed::replication

@@ -23,8 +23,11 @@ class TableCopy {
   Status Add(const Changes& changes);
 
   size_t held_bytes() const { return fold_ ? fold_->bytes() : 0; }
-  // Writes the changes that it holds.
-  Status Flush();
+  // Whether Add would leave the database alone.
+  bool OnlyFolds(const Changes& changes) const;
+  // Gives up the changes that it holds. The result writes them, on any thread; meanwhile, only what OnlyFolds
+  // is added.
+  std::move_only_function<Status()> TakeWork();
 
  private:
   Status CheckNothingCascades();
