@@ -13,6 +13,7 @@ target_link_libraries(flatbed_test_support PUBLIC flatbed_feed)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cc)
 add_executable(flatbed_tests ${unit_tests})
+target_compile_options(flatbed_tests PRIVATE -O1)  # they take longer to optimise than to run
 target_link_libraries(flatbed_tests PRIVATE flatbed_test_support GTest::gtest_main)
 gtest_discover_tests(flatbed_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 

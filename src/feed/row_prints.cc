@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "batch/passing_sink.h"
 #include "feed/loader.h"
 #include "values/column_printer.h"
 #include "values/names.h"
@@ -68,7 +69,7 @@ class PrintEncoder final : public Encoder {
   std::unique_ptr<PrintsPart> part_ = std::make_unique<PrintsPart>();
 };
 
-class PrintSink final : public Sink {
+class PrintSink final : public PassingSink {
  public:
   PrintSink(const PrintRules& rules, PrintedRows& rows) : rules_(rules), rows_(rows) {}
 
@@ -95,12 +96,6 @@ class PrintSink final : public Sink {
     rows_.prints.append_range(static_cast<PrintsPart&>(part).prints);
     return Status::OK();
   }
-
-  Result<std::string> Prepare() override { return ""; }
-  Status Commit(std::span<const std::string> /*handles*/, std::string_view /*receipt*/) override {
-    return Status::OK();
-  }
-  Result<bool> Recover(std::span<const std::string> /*handles*/) override { return false; }
 
  private:
   const PrintRules& rules_;

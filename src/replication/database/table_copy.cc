@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "batch/passing_sink.h"
 #include "databases/target/merge.h"
 #include "databases/target/receipts.h"
 #include "replication/database/alteration.h"
@@ -10,7 +11,7 @@
 namespace flatbed::replication {
 namespace {
 
-class LoadSink final : public Sink {
+class LoadSink final : public PassingSink {
  public:
   LoadSink(Dialect& dialect, std::span<const Binding> bindings, std::unique_ptr<Loader> loader,
            std::string add_key)
@@ -31,11 +32,6 @@ class LoadSink final : public Sink {
     if (!add_key_.empty()) ARROW_RETURN_NOT_OK(dialect_.Change(add_key_));
     return "";
   }
-
-  Status Commit(std::span<const std::string> /*handles*/, std::string_view /*receipt*/) override {
-    return Status::OK();
-  }
-  Result<bool> Recover(std::span<const std::string> /*handles*/) override { return false; }
 
  private:
   Dialect& dialect_;

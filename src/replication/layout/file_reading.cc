@@ -2,6 +2,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "batch/passing_sink.h"
 #include "replication/layout/row_reader.h"
 
 namespace flatbed::replication::layout {
@@ -34,7 +35,7 @@ class RowsEncoder final : public Encoder {
   std::unique_ptr<RowsPart> part_ = std::make_unique<RowsPart>();
 };
 
-class RowsSink final : public Sink {
+class RowsSink final : public PassingSink {
  public:
   RowsSink(const FilePlan& plan, std::vector<Field> fields, const Reading& reading)
       : plan_(plan), fields_(std::move(fields)), reading_(reading) {}
@@ -52,12 +53,6 @@ class RowsSink final : public Sink {
     }
     return Status::OK();
   }
-
-  Result<std::string> Prepare() override { return ""; }
-  Status Commit(std::span<const std::string> /*handles*/, std::string_view /*receipt*/) override {
-    return Status::OK();
-  }
-  Result<bool> Recover(std::span<const std::string> /*handles*/) override { return false; }
 
  private:
   const FilePlan& plan_;

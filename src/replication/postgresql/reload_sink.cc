@@ -4,6 +4,7 @@
 #include <arrow/util/byte_size.h>
 
 #include "base/limits.h"
+#include "batch/passing_sink.h"
 
 namespace flatbed::replication {
 namespace {
@@ -31,7 +32,7 @@ class Holder final : public Encoder {
   std::unique_ptr<HeldRows> held_ = std::make_unique<HeldRows>();
 };
 
-class ReloadSink final : public Sink {
+class ReloadSink final : public PassingSink {
  public:
   ReloadSink(Replica& replica, std::shared_ptr<const Table> table, std::function<Stamp()> next_stamp)
       : replica_(replica), table_(std::move(table)), next_stamp_(std::move(next_stamp)) {}
@@ -49,12 +50,6 @@ class ReloadSink final : public Sink {
       ARROW_RETURN_NOT_OK(HandOn(Operation::kInsert, rows->num_rows(), rows->column_data()));
     return Status::OK();
   }
-
-  Result<std::string> Prepare() override { return ""; }
-  Status Commit(std::span<const std::string> /*handles*/, std::string_view /*receipt*/) override {
-    return Status::OK();
-  }
-  Result<bool> Recover(std::span<const std::string> /*handles*/) override { return false; }
 
  private:
   Status HandOn(Operation operation, int64_t count, arrow::ArrayDataVector columns) {
