@@ -238,7 +238,7 @@ def test_a_server_that_crashes_under_the_feeds_loses_and_doubles_nothing(route):
                 source.server.kill()
                 source.server.start()
             source.sql("insert into journal (stamp) values (1)")
-            wait_until(lambda: replica.sql("select from journal where stamp = 1"))
+            wait_until(lambda: replica.sql("select 1 from journal where stamp = 1"))
         drain_and_compare(feeds, source, replica, witness, SOME_TABLES)
 
 
