@@ -302,7 +302,7 @@ def test_status_verify_and_reset_of_a_capture(shop, database):
     assert f"the slot and the publication {slot}" in plan and slots(shop) == [(slot,)]
     assert servers.PASSWORD not in status + verified + plan
     feed.ask("reset")
-    assert slots(shop) == shop.sql("select from pg_publication") == []
+    assert slots(shop) == shop.sql("select 1 from pg_publication") == []
     feed.run()
     assert_same(shop, database, "orders")
     database.sql("drop table orders")
