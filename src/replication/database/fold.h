@@ -47,8 +47,8 @@ class Fold {
   };
 
   explicit Fold(const Table& table);
-  Fold(Fold&&) = default;  // and no copy, since the index points at the entries
-  Fold& operator=(Fold&&) = default;
+  Fold(Fold&&) noexcept = default;  // and no copy, since the index points at the entries
+  Fold& operator=(Fold&&) noexcept = default;
 
   // Any operation but kTruncate; a kBefore is only looked at along with its kUpdate.
   Status Add(const Changes& changes, size_t row);

@@ -99,8 +99,7 @@ class FolderReplica final : public Replica {
     ARROW_RETURN_NOT_OK(output_.staging().Publish(manifest_.published));
     if (owner != self) ARROW_RETURN_NOT_OK(manifest_.Save(root_));
     for (const std::string& name : manifest_.tables() | std::views::keys) {
-      if (const auto table = TableName::Parse(name); table.ok())
-        ARROW_RETURN_NOT_OK(folders_.Claim(*table));
+      if (const auto table = TableName::Parse(name); table.ok()) ARROW_RETURN_NOT_OK(folders_.Claim(*table));
     }
     lock_ = std::move(lock);
     return Status::OK();
