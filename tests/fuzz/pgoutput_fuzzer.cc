@@ -11,10 +11,13 @@ namespace {
 
 using test::Fail;
 
-const Table kTable{.columns = {{.type = "NCLOB"},
-                               {.type = "BLOB"},
-                               {.type = "BOOLEAN"},
-                               {.type = "DATETIME", .sql_type = "timestamp with time zone"}}};
+const Table& EachSpelling() {
+  static const Table kTable{.columns = {{.type = "NCLOB"},
+                                        {.type = "BLOB"},
+                                        {.type = "BOOLEAN"},
+                                        {.type = "DATETIME", .sql_type = "timestamp with time zone"}}};
+  return kTable;
+}
 
 // What COPY makes of a text must come back as that text.
 void CheckCopy(std::string_view text) {
@@ -26,14 +29,14 @@ void CheckCopy(std::string_view text) {
   }
   lines.Append("\t\\N\tt\t\\N\n");
   std::string_view rest = lines.bytes();
-  const auto rows = MakeCopyTextDecoder(kTable)->Decode(rest, 2);
+  const auto rows = MakeCopyTextDecoder(EachSpelling())->Decode(rest, 2);
   if (!rows.ok() || rows->count != 1 || BytesAt(*rows->columns[0], 0) != text)
     Fail("a text has changed in COPY");
 
   lines.Clear();
   lines.Append(text);
   rest = lines.bytes();
-  if (MakeCopyTextDecoder(kTable)->Decode(rest, 1000).ok() && text.size() > rest.size() &&
+  if (MakeCopyTextDecoder(EachSpelling())->Decode(rest, 1000).ok() && text.size() > rest.size() &&
       text[text.size() - rest.size() - 1] != '\n')
     Fail("a row of COPY has no line end");
 }
@@ -45,8 +48,9 @@ void CheckMessage(std::string_view bytes) {
   if (const auto* const change = std::get_if<pgoutput::RowChange>(&*message)) {
     for (const auto row : {change->old_row, change->new_row}) {
       for (const pgoutput::Cell& cell : row) {
-        if (Respelled(kTable.columns[0], cell.text) != cell.text) Fail("a text has changed in the stream");
-        for (const Column& column : kTable.columns) Respelled(column, cell.text);
+        if (Respelled(EachSpelling().columns[0], cell.text) != cell.text)
+          Fail("a text has changed in the stream");
+        for (const Column& column : EachSpelling().columns) Respelled(column, cell.text);
       }
     }
   }

@@ -132,7 +132,7 @@ Result<std::optional<std::string>> PostCommand::Run(const Delivery& file,
   const std::string how = !status              ? "was killed after post_command_timeout"
                           : WIFEXITED(*status) ? Formatted("ended with status {}", WEXITSTATUS(*status))
                                                : Formatted("died of signal {}", WTERMSIG(*status));
-  const std::string trouble = Formatted("post_command {} for {}", how, Printable(full_path));
+  std::string trouble = Formatted("post_command {} for {}", how, Printable(full_path));
   if (!status || (WIFEXITED(*status) && WEXITSTATUS(*status) == kTryAgain)) return trouble;
   // A followed feed would outlast any other failure.
   return Mistake("{}; the file is published, and the next run starts with its command", trouble);

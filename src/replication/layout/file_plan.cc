@@ -105,6 +105,7 @@ class Planner {
 
   Status GoByMetadata() {
     std::vector<Stated> listed;
+    listed.reserve(metadata_->columns.size());
     for (const Column& column : metadata_->columns) listed.push_back({.name = column.name, .type = column});
     MarkHeaderColumns(listed);
     table_.version = metadata_->version;

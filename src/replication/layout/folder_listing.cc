@@ -63,6 +63,7 @@ class Walk {
           Printable(example));
     }
     std::vector<std::string> names;
+    names.reserve(definition.records.size());
     for (const RecordType& type : definition.records) names.push_back(type.name);
     if (names.empty()) names.push_back(definition.table.empty() ? definition.name : definition.table);
     const bool rows_tell =

@@ -58,7 +58,10 @@ bool TakeTime(Cursor& cursor, bool may_end_day, std::string_view& fraction) {
   const int hour = cursor.TakeNumber(2, 2);
   const int minute = cursor.Take(":") ? cursor.TakeNumber(2, 2) : -1;
   const int second = cursor.Take(":") ? cursor.TakeNumber(2, 2) : -1;
-  if (cursor.Take(".") && (fraction = cursor.TakeDigits()).empty()) return false;
+  if (cursor.Take(".")) {
+    fraction = cursor.TakeDigits();
+    if (fraction.empty()) return false;
+  }
   fraction = WithoutLastZeros(fraction);
   if (hour == 24) return may_end_day && minute == 0 && second == 0 && fraction.empty();
   return hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && second >= 0 && second < 60;

@@ -35,8 +35,9 @@ class CopyTextDecoder final : public RowDecoder {
     for (; at < end && rows.count < wanted; ++rows.count) {
       for (TextColumn& column : columns_) {
         at = AppendValue(at, end, column);
-        if (at >= end || *at++ != (&column == &columns_.back() ? '\n' : '\t'))
+        if (at >= end || *at != (&column == &columns_.back() ? '\n' : '\t'))
           return Status::IOError("PostgreSQL sent a row that does not fit its columns");
+        ++at;
       }
     }
     lines = {at, end};
