@@ -8,8 +8,6 @@ namespace {
 
 using namespace option_makers;
 
-auto Period(auto member) { return Into(member, Takes::kNumberOrText, read::DurationOf); }
-auto Names(auto member) { return Into(member, Takes::kTextList, read::ChoicesOf); }
 auto Watermark(auto member) { return Nested{&Feed::watermark, member}; }
 
 template <typename Group>
@@ -75,12 +73,12 @@ std::span<const Option<Feed>> FeedOptions() {
     {"source", &kAny, Into(&F::source, Takes::kEnd, EndOf), "required",
      "A `location`, a `definition` file, and any keys of a definition, which beat the file's."},
     {"target", &kAny, Into(&F::target, Takes::kEnd, EndOf), "required", "Likewise: a table, a Delta table or a folder."},
-    {"filter", &kAny, Names(&F::filters), "all rows", "A condition, or several, on the source's names. Rows that meet them are kept."},
+    {"filter", &kAny, Texts(&F::filters), "all rows", "A condition, or several, on the source's names. Rows that meet them are kept."},
     {"columns", &kAny, Into(&F::columns, Takes::kColumns, ColumnsOf), "the source's",
      "The whole output, in order, as names with expressions. `\"*\"` stands for the source's columns."},
     {"mode", &kAny, Choice<Mode>(&F::mode, {"append", "replace", "merge", "replicate"}),
      "`merge` with a `primary_key`, else `append` for files or with a `watermark`", "What a load does to the target."},
-    {"primary_key", &kAny, Names(&F::primary_key), "", "The output columns by which rows are merged, and the key of a new table."},
+    {"primary_key", &kAny, Texts(&F::primary_key), "", "The output columns by which rows are merged, and the key of a new table."},
     {"schedule", &kAny, Keys(&F::schedule, Takes::kSchedule, ScheduleOptions()), "", "When `run --follow` runs. Its keys are listed under Schedule."},
     {"alerts", &kAny, Keys(&F::alerts, Takes::kAlerts, AlertOptions()), "", "Who is told. Its keys are listed under Alerts."},
 
@@ -130,7 +128,7 @@ std::span<const Option<Alerts>> AlertOptions() {
   static const Topic kAny{.title = "Alerts"};
   // clang-format off
   static const std::vector<Option<A>> kOptions = {
-    {"email", &kAny, Names(&A::email), "", "The addresses to write to."},
+    {"email", &kAny, Texts(&A::email), "", "The addresses to write to."},
     {"smtp", &kAny, Text(&A::smtp), "required by `email`", "An `smtp://` or `smtps://` URL, or the name of a connection."},
     {"from", &kAny, Text(&A::from), "required by `email`", "The sender's address."},
     {"webhook", &kAny, Text(&A::webhook), "", "A URL to which each alert is posted as JSON."},

@@ -38,6 +38,8 @@ Option<Owner>::Value Into(Member Owner::* member, Takes takes, const Read& reade
 
 auto Text(auto member) { return Into(member, Takes::kText, read::Text); }
 auto Flag(auto member) { return Into(member, Takes::kFlag, read::Flag); }
+auto Period(auto member) { return Into(member, Takes::kNumberOrText, read::DurationOf); }
+auto Texts(auto member) { return Into(member, Takes::kTextList, read::ChoicesOf); }
 
 auto Number(auto member, int64_t minimum, int64_t maximum = std::numeric_limits<int32_t>::max()) {
   auto value = Into(member, Takes::kNumber,

@@ -7,9 +7,7 @@ namespace {
 
 using namespace option_makers;
 
-auto Period(auto member) { return Into(member, Takes::kNumberOrText, read::DurationOf); }
 auto Size(auto member) { return Into(member, Takes::kNumberOrText, read::ByteCountOf); }
-auto Texts(auto member) { return Into(member, Takes::kTextList, read::ChoicesOf); }
 
 Result<std::map<std::string, SegmentRanges>> RangesOf(const YamlNode& node) {
   const auto mistake = [](const YamlNode& at) {

@@ -8,13 +8,6 @@
 namespace flatbed {
 namespace {
 
-struct MemoryPart final : Part {
-  size_t bytes() const override { return size; }
-
-  arrow::RecordBatchVector batches;
-  size_t size = 0;
-};
-
 class MemoryEncoder final : public Encoder {
  public:
   Status Add(Batch& batch) override {
@@ -37,7 +30,7 @@ class MemorySink final : public Sink {
       : batches_(batches), most_bytes_(most_bytes) {}
 
   int64_t split_bytes() const override { return kMiB; }
-  Result<std::unique_ptr<Encoder>> MakeEncoder() const override { return std::make_unique<MemoryEncoder>(); }
+  Result<std::unique_ptr<Encoder>> MakeEncoder() const override { return MakeMemoryEncoder(); }
 
   Status Append(Part& part) override {
     batches_.append_range(static_cast<MemoryPart&>(part).batches);
@@ -60,6 +53,8 @@ class MemorySink final : public Sink {
 };
 
 }  // namespace
+
+std::unique_ptr<Encoder> MakeMemoryEncoder() { return std::make_unique<MemoryEncoder>(); }
 
 std::unique_ptr<Sink> OpenMemorySink(arrow::RecordBatchVector& batches, size_t most_bytes) {
   batches.clear();

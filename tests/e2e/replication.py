@@ -21,6 +21,14 @@ import pyarrow.parquet as pq
 from feeds import Run
 from harness import flatbed, running
 
+# SQL for a text that PostgreSQL keeps outside its row.
+LARGE = "(select string_agg(md5(i::text), '') from generate_series(1, 500) i)"
+
+
+def slots(database):
+    query = "select slot_name from pg_replication_slots where database = current_database()"
+    return [name for (name,) in database.sql(query)]
+
 
 class Feed:
     """The file NAME.yaml. `source` and `target` are their keys."""

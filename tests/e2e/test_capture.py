@@ -9,10 +9,9 @@ import servers
 from harness import wait_until
 
 from databases import new_database
-from replication import Published, assert_same, direct, from_files, to_files
+from replication import LARGE, Published, assert_same, direct, from_files, slots, to_files
 
 # Too random to be compressed, so that it is stored out of line.
-LARGE = "(select string_agg(md5(i::text), '') from generate_series(1, 500) i)"
 VALUES = {
     "smallint": ["-32768"],
     "bigint": ["9223372036854775807"],
@@ -44,11 +43,6 @@ VALUES = {
     "mood": ["so so"],
     "moment": ["2027-03-09 14:05:07+01"],
 }
-
-
-def slots(database):
-    query = "select slot_name from pg_replication_slots where database = current_database()"
-    return [name for (name,) in database.sql(query)]
 
 
 def published(database):

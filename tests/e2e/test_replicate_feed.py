@@ -12,7 +12,7 @@ import pytest
 import servers
 from harness import BINARY, PATIENCE, ROOT, flatbed, wait_until, write
 
-from replication import Feed, Published, assert_same, direct, from_files, to_files
+from replication import Feed, Published, assert_same, direct, from_files, slots, to_files
 
 ORDERS = "create table orders (id int primary key, item text); insert into orders values (1, 'a'), (2, 'b')"
 QUICK = {"backoff": "50ms"}
@@ -36,10 +36,6 @@ def events(hook):
 
 def said():
     return Path(".log").read_text()
-
-
-def slots(database):
-    return database.sql("select slot_name from pg_replication_slots where database = current_database()")
 
 
 def ids(database):
@@ -208,7 +204,7 @@ def test_a_stream_outlasts_failures_and_alerts_each_outage(shop, hook):
             shop.sql("insert into orders values (%s)", 10 + outage)
             wait_until(lambda outage=outage: said().count("1 change written") == outage)
             cut = "select pg_terminate_backend(active_pid) from pg_replication_slots where slot_name = %s"
-            shop.sql(cut, slots(shop)[0][0])
+            shop.sql(cut, slots(shop)[0])
             wait_until(lambda outage=outage: events(hook) == ["failure"] * outage)
             wait_until(lambda outage=outage: said().count("streaming changes") == outage + 1)
     assert re.search(r"the slot flatbed_shop_\w+ holds back [\d.]+ MiB", hook.alerts[0]["text"])
@@ -219,7 +215,7 @@ def test_a_stream_outlasts_failures_and_alerts_each_outage(shop, hook):
 def test_a_lost_slot_ends_a_stream(shop, hook):
     feed = to_files(shop).state(alerts={"webhook": hook.url})
     feed.run()
-    shop.sql("select pg_drop_replication_slot(%s)", slots(shop)[0][0])
+    shop.sql("select pg_drop_replication_slot(%s)", slots(shop)[0])
     assert "is gone" in feed.run("--follow", status=2).stderr
     assert events(hook) == ["failure"] and "--afresh" in hook.alerts[0]["text"]
     assert re.search("Trouble: the replication slot .* is gone", feed.ask("status"))
@@ -289,7 +285,7 @@ def test_status_verify_and_reset_of_a_capture(shop, database):
     feed.run()
     shop.sql("insert into orders values (3, 'c'), (4, 'd'); delete from orders where id = 1")
     feed.run()
-    [(slot,)] = slots(shop)
+    [slot] = slots(shop)
     status = feed.ask("status")
     for words in [f"Slot: {slot}", "Position: ", "Lag: ", "public.orders: version 1, 3 rows, 3 changes"]:
         assert words in status
@@ -299,7 +295,7 @@ def test_status_verify_and_reset_of_a_capture(shop, database):
     assert "mismatch: the copy of public.orders has 2 rows" in feed.ask("verify", status=1)
 
     plan = feed.ask("reset", "--dry-run")
-    assert f"the slot and the publication {slot}" in plan and slots(shop) == [(slot,)]
+    assert f"the slot and the publication {slot}" in plan and slots(shop) == [slot]
     assert servers.PASSWORD not in status + verified + plan
     feed.ask("reset")
     assert slots(shop) == shop.sql("select 1 from pg_publication") == []

@@ -4,10 +4,9 @@ import re
 
 import pytest
 
-from replication import Published, to_files
+from replication import LARGE, Published, to_files
 
 # Too random to be compressed, so that it is stored out of line.
-LARGE = "(select string_agg(md5(i::text), '') from generate_series(1, 500) i)"
 MASK = "header__change_mask"
 
 

@@ -1,6 +1,7 @@
 #include "replication/database/row_sender.h"
 
 #include "base/limits.h"
+#include "replication/encode_all.h"
 
 namespace flatbed::replication {
 
@@ -39,14 +40,10 @@ Status RowSender::Send() {
   if (held_rows_ == 0) return Status::OK();
   arrow::ArrayDataVector columns;
   for (avro::ColumnBuilder& column : columns_) columns.push_back(column.Finish(held_rows_));
-  Batch batch{.rows = arrow::RecordBatch::Make(schema_, held_rows_, std::move(columns))};
+  auto rows = arrow::RecordBatch::Make(schema_, held_rows_, std::move(columns));
   sent_ += std::exchange(held_rows_, 0);
   held_bytes_ = 0;
-  ARROW_RETURN_NOT_OK(encoder_->Add(batch));
-  if (!batch.errors.empty()) {
-    const RowError& error = batch.errors[0];
-    return Refuse({.code = error.fault.code, .message = error.fault.message, .field = error.field});
-  }
+  ARROW_RETURN_NOT_OK(EncodeAll(*encoder_, std::move(rows)));
   ARROW_ASSIGN_OR_RAISE(const auto part, encoder_->Seal());
   return loader_->Send(static_cast<RowsPart&>(*part).text.bytes());
 }

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/file_sink.h"
+#include "replication/encode_all.h"
 #include "replication/folder/change_rows.h"
 
 namespace flatbed::replication::folder {
@@ -13,10 +14,6 @@ constexpr int64_t kBatchBytes = 128 * kKiB;
 constexpr int64_t kBytesOfTextPart = kMiB;
 constexpr int64_t kBytesOfRowGroup = 16 * kMiB;
 constexpr size_t kFooterBytesOfChunk = kKiB;
-
-Status RefusalFor(const RowError& error) {
-  return Refuse({.code = error.fault.code, .message = error.fault.message, .field = error.field});
-}
 
 }  // namespace
 
@@ -74,9 +71,7 @@ Status ChangeRun::WritePart(HeldRows::Reader& rows) {
     return output_.format().is_text() ? encoder->held_bytes() : at_start - rows.bytes_left();
   };
   do {
-    Batch batch{.rows = rows.Next(std::min(kBatchBytes, wanted / 16))};
-    ARROW_RETURN_NOT_OK(encoder->Add(batch));
-    if (!batch.errors.empty()) return RefusalFor(batch.errors[0]);
+    ARROW_RETURN_NOT_OK(EncodeAll(*encoder, rows.Next(std::min(kBatchBytes, wanted / 16))));
   } while (!rows.is_done() && std::cmp_less(added(), wanted));
   ARROW_ASSIGN_OR_RAISE(const auto part, encoder->Seal());
   file_->rows += part->rows;

@@ -1,4 +1,5 @@
 #include "replication/layout/handover.h"
+#include "replication/encode_all.h"
 
 namespace flatbed::replication::layout {
 
@@ -38,12 +39,7 @@ Status Handover::Begin(const std::shared_ptr<const Table>& table) {
 
 Status Handover::Load(const ChangeRows& rows) {
   if (rows.size() == 0) return Status::OK();
-  Batch batch{.rows = rows.ToChanges().batch.rows};
-  ARROW_RETURN_NOT_OK(encoder_->Add(batch));
-  if (!batch.errors.empty()) {
-    const RowError& error = batch.errors[0];
-    return Refuse({.code = error.fault.code, .message = error.fault.message, .field = error.field});
-  }
+  ARROW_RETURN_NOT_OK(EncodeAll(*encoder_, rows.ToChanges().batch.rows));
   ARROW_ASSIGN_OR_RAISE(const auto part, encoder_->Seal());
   return load_->Append(*part);
 }

@@ -1,36 +1,13 @@
 #include "replication/postgresql/reload_sink.h"
 
 #include <arrow/array/util.h>
-#include <arrow/util/byte_size.h>
 
 #include "base/limits.h"
 #include "batch/passing_sink.h"
+#include "engine/memory_sink.h"
 
 namespace flatbed::replication {
 namespace {
-
-struct HeldRows final : Part {
-  size_t bytes() const override { return size; }
-
-  arrow::RecordBatchVector batches;
-  size_t size = 0;
-};
-
-class Holder final : public Encoder {
- public:
-  Status Add(Batch& batch) override {
-    if (batch.row_count() == 0) return Status::OK();
-    held_->batches.push_back(batch.rows);
-    held_->rows += batch.rows->num_rows();
-    held_->size += arrow::util::TotalBufferSize(*batch.rows);
-    return Status::OK();
-  }
-  size_t held_bytes() const override { return held_->size; }
-  Result<std::unique_ptr<Part>> Seal() override { return std::exchange(held_, std::make_unique<HeldRows>()); }
-
- private:
-  std::unique_ptr<HeldRows> held_ = std::make_unique<HeldRows>();
-};
 
 class ReloadSink final : public PassingSink {
  public:
@@ -43,11 +20,13 @@ class ReloadSink final : public PassingSink {
   }
 
   int64_t split_bytes() const override { return 2 * kMiB; }
-  Result<std::unique_ptr<Encoder>> MakeEncoder() const override { return std::make_unique<Holder>(); }
+  Result<std::unique_ptr<Encoder>> MakeEncoder() const override { return MakeMemoryEncoder(); }
 
   Status Append(Part& part) override {
-    for (const auto& rows : static_cast<HeldRows&>(part).batches)
-      ARROW_RETURN_NOT_OK(HandOn(Operation::kInsert, rows->num_rows(), rows->column_data()));
+    for (const auto& rows : static_cast<MemoryPart&>(part).batches) {
+      if (rows->num_rows() > 0)
+        ARROW_RETURN_NOT_OK(HandOn(Operation::kInsert, rows->num_rows(), rows->column_data()));
+    }
     return Status::OK();
   }
 
