@@ -75,7 +75,10 @@ class Store:
 
     def __init__(self, folder, staging):
         self.folder, self.staging = folder, staging
-        self.lock, self.numbers = threading.Lock(), itertools.count(1 << 53 | 1)  # too big for a double
+        self.lock, self.numbers = (
+            threading.Lock(),
+            itertools.count(1 << 53 | 1),
+        )  # handles too big for a float
 
     def path(self, file):
         return "/" + "/".join(file.relative_to(self.folder).parts)
@@ -183,7 +186,7 @@ class Dbfs:
     def close(self, fields):
         staged = self.staged(fields)
         file = self.target_of_staged.pop(staged)
-        # Nothing published says that overwrite=false still holds at this point, so a client cannot count on it.
+        # Nothing published says that overwrite=false still holds here, so a client cannot count on it.
         self.store.make_room(file, True, "RESOURCE_ALREADY_EXISTS")
         staged.replace(file)
 

@@ -35,12 +35,11 @@ class Request(http.server.BaseHTTPRequestHandler):
 
     def answer(self):
         self.server.requests.append((self.server.server_port, self.command, self.path, self.headers))
-        route, _, query = self.path.partition("?")
+        # Hadoop's client leaves UTF-8 unescaped, and http.server reads it as Latin-1.
+        route, _, query = self.path.encode("latin-1").decode(errors="replace").partition("?")
         self.route, self.query = unquote(route), dict(parse_qsl(query, keep_blank_values=True))
         self.pieces = self.read_body()
         try:
-            if not self.path.isascii():
-                raise Reply(400, b"The URL is not percent-encoded")
             reply = self.server.double(self)
         except Reply as refusal:
             reply = refusal
