@@ -34,3 +34,8 @@ dependencies:
   - libpq=18.6
   - libsqlite=3.54.1
   - libcurl=8.23.0
+  - azure-storage-blobs-cpp=12.18.0
+  - azure-identity-cpp=1.13.3
+  - aws-sdk-cpp=1.11.833
+  - libssh2=1.11.1
+  - libgit2=1.9.7

@@ -17,6 +17,7 @@ from bench.inputs import MB, SMALL_SIZE, provide
 from bench.model import JOBS, BenchError, Job
 from bench.race import Race, Result
 from bench.replication import Replication
+from bench.stores import Stores
 
 _TMPFS = Path("/dev/shm")
 _WARM_UP_SIZE = 1 * MB
@@ -27,6 +28,7 @@ _LOADS: dict[str, Callable[[int, Path, Path, int, int], "_Load"]] = {
     "databases-out": DatabasesOut,
     "feeds": Feeds,
     "replication": Replication,
+    "stores": Stores,
 }
 _PAIRS = [f"{given}-{wanted}" for given, wanted in formats.JOBS]
 _MEMORY_PERCENTS = (30, 300)  # of --size

@@ -19,6 +19,14 @@ dependencies:
   - postgresql=18.6
   - sqlite=3.53.4
   - mailpit=1.30.1
+  - minio-server=2025.01.20.14.49.07
+  - openssh=10.5p1
+  - nodejs=26.10.0
+  - git=2.56.0
+  - gnupg=2.5.18
+  - azure-storage-blob=12.31.0
+  - boto3=1.43.107
+  - databricks-sdk=0.73.0
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - ruff=0.16.9

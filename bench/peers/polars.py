@@ -24,13 +24,17 @@ class Engine:
         assert pl.thread_pool_size() == threads, "POLARS_MAX_THREADS must be set before the import"
 
     def copy(self, source: Source, target: Path) -> None:
-        scan(source).sink_parquet(target, compression="snappy", row_group_size=_ROW_GROUP_ROWS)
+        sink(scan(source), target)
 
     def check(self, source: Source) -> list[int]:
         return list(scan(source).null_count().collect(engine="streaming").row(0))
 
 
-def scan(source: Source) -> pl.LazyFrame:
+def sink(rows: pl.LazyFrame, target: Path | str, login: dict[str, str] | None = None) -> None:
+    rows.sink_parquet(target, compression="snappy", row_group_size=_ROW_GROUP_ROWS, storage_options=login)
+
+
+def scan(source: Source, url: str = "", login: dict[str, str] | None = None) -> pl.LazyFrame:
     layout = source.layout
     if layout.fixed:
         cells = pl.scan_lines(source.path).select(_cut(field, offset) for field, offset in layout.offsets())
@@ -38,7 +42,8 @@ def scan(source: Source) -> pl.LazyFrame:
     # The reader knows no patterns, and is several times slower at datetimes than `to_datetime`.
     late = [field for field in layout.fields if field.pattern or field.kind == "datetime"]
     return pl.scan_csv(
-        source.path if layout.encoding == "utf-8" else _recode(source),
+        url or (source.path if layout.encoding == "utf-8" else _recode(source)),
+        storage_options=login,
         schema={field.name: pl.String if field in late else type_of(field) for field in layout.fields},
         quote_char='"' if layout.quoted else None,
     ).with_columns(parse(field) for field in late)

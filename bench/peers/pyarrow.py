@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv, parquet
+from pyarrow import csv, fs, parquet
 
 from bench.model import Field, Layout, Source
 from bench.overlap import overlapped
@@ -25,8 +25,9 @@ _COPY_BLOCK_BYTES = 8 << 20  # each block becomes a row group
 
 
 class Engine:
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, store: fs.FileSystem | None = None) -> None:
         pa.set_cpu_count(threads)
+        self._store = store
         self._threads = threads
 
     def copy(self, source: Source, target: Path) -> None:
@@ -34,6 +35,7 @@ class Engine:
         with parquet.ParquetWriter(
             target,
             pa.schema((field.name, type_of(field)) for field in fields),
+            filesystem=self._store,
             compression="snappy",
             use_dictionary=[field.name for field in fields if field.kind in ("string", "date")],
             store_decimal_as_integer=True,
@@ -46,15 +48,17 @@ class Engine:
         return [sum(column) for column in zip(*counts, strict=True)]
 
     def batches(self, source: Source, block_bytes: int) -> Iterator[pa.RecordBatch]:
-        return overlapped(partial(_typed, source.layout), _open(source, block_bytes), self._threads)
+        file = self._store.open_input_stream(str(source.path)) if self._store else source.path
+        return overlapped(
+            partial(_typed, source.layout), _open(file, source.layout, block_bytes), self._threads
+        )
 
 
-def _open(source: Source, block_bytes: int) -> csv.CSVStreamingReader:
-    layout = source.layout
+def _open(file: Path | pa.NativeFile, layout: Layout, block_bytes: int) -> csv.CSVStreamingReader:
     # Patterned dates are parsed later, on the other threads.
     types = {field.name: pa.string() if field.pattern else type_of(field) for field in layout.fields}
     return csv.open_csv(
-        source.path,
+        file,
         csv.ReadOptions(
             block_size=block_bytes, encoding=layout.encoding, column_names=["line"] if layout.fixed else None
         ),

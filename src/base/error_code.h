@@ -50,6 +50,7 @@ enum class ErrorCode : uint8_t {
   kWrongFormat,
   kDamagedCompression,
   kDamagedFile,
+  kBadSignature,
   kUnsupported,
   kSchemaMismatch,
   kLimitExceeded,
@@ -101,6 +102,7 @@ constexpr std::string_view NameOf(ErrorCode code) {
     case kWrongFormat:        return "wrong_format";
     case kDamagedCompression: return "damaged_compression";
     case kDamagedFile:        return "damaged_file";
+    case kBadSignature:       return "bad_signature";
     case kUnsupported:        return "unsupported";
     case kSchemaMismatch:     return "schema_mismatch";
     case kLimitExceeded:      return "limit_exceeded";

@@ -14,6 +14,17 @@
 #include "base/error_code.h"
 #include "base/formatted.h"
 
+// The value of a Result within a larger expression. A failure returns from the enclosing function.
+#define TRY(...) TRY_AS(ARROW_ASSIGN_OR_RAISE_NAME(tried_, __COUNTER__), __VA_ARGS__)
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
+#define TRY_AS(name, ...)                 \
+  ({                                      \
+    auto name = (__VA_ARGS__);            \
+    if (!name.ok()) return name.status(); \
+    std::move(name).ValueUnsafe();        \
+  })
+// NOLINTEND(bugprone-macro-parentheses)
+
 namespace flatbed {
 
 using arrow::Result;

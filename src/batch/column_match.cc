@@ -78,6 +78,7 @@ std::vector<std::string> DistinctNames(std::span<const std::string> names,
 Field UndeclaredField(std::string name, const Definition& definition) {
   return {.name = std::move(name),
           .century = definition.century,
+          .sensitive = definition.openpgp.Decrypts(),
           .number = definition.number,
           .is_inferred = definition.InfersTypes()};
 }

@@ -20,6 +20,7 @@ constexpr const char* kMainHelp = R"(Examples:
   flatbed check june.csv july.csv -d payroll.yaml
   flatbed infer june.csv > payroll.yaml
   flatbed preview june.csv -d payroll.yaml
+  flatbed ls lake:incoming/
   flatbed run feed.yaml
   flatbed copy --help
 
@@ -215,6 +216,12 @@ int RunCommandLine(int argc, char** argv) {
       ->check(CLI::Range(0, 1'000'000).description(""));
   AddTransformations(preview, request);
 
+  CLI::App& ls =
+      *app.add_subcommand("ls", "List the files of a folder in any store, or the tables of a database");
+  ls.add_option("LOCATION", request.sources[0], "A folder, glob or file, or NAME: for a connection's root")
+      ->type_name("");
+  AddDefinition(ls, request);
+
   RunRequest run_request{.options = {.threads = AvailableThreads()}};
   CLI::App& run = AddRun(app, run_request);
 
@@ -243,7 +250,7 @@ int RunCommandLine(int argc, char** argv) {
   app.footer(kMainHelp);
 
   // An unset shell variable must not pass for an option that was left out.
-  for (CLI::App* command : {&copy, &check, &infer, &preview, &run, &status, &verify, &reset}) {
+  for (CLI::App* command : {&copy, &check, &infer, &preview, &ls, &run, &status, &verify, &reset}) {
     for (CLI::Option* option :
          command->get_options([](CLI::Option* each) { return each->get_expected_max() > 0; })) {
       option->check(
@@ -269,6 +276,7 @@ int RunCommandLine(int argc, char** argv) {
   if (reset.parsed()) return Reset(feed);
   if (list.parsed()) return ListConnections();
   if (test.parsed()) return TestConnection(connection);
+  if (ls.parsed()) return ShowFiles(request);
   if (infer.parsed()) return Infer(request);
   if (preview.parsed()) return ShowPreview(request);
   if (copy.parsed() || check.parsed()) return Execute(request);

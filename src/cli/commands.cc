@@ -11,6 +11,7 @@
 #include "base/formatted.h"
 #include "base/text.h"
 #include "cli/diagnostics.h"
+#include "cli/file_list.h"
 #include "cli/preview_table.h"
 #include "cli/progress.h"
 #include "definition/load.h"
@@ -21,6 +22,7 @@
 #include "engine/many_tables.h"
 #include "engine/rejects_file.h"
 #include "engine/reports/report_file.h"
+#include "stores/endpoint.h"
 #include "stores/store.h"
 
 namespace flatbed {
@@ -30,6 +32,12 @@ void Tell(const std::string& text) { std::fputs(text.c_str(), stderr); }
 Status Print(const std::string& text) {
   if (std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0) return Status::OK();
   return SystemFailure("write to", "standard output");
+}
+
+ExitStatus Conclude(const Status& status) {
+  if (status.ok()) return kDone;
+  Tell(Formatted("flatbed: {}\n", PrintableLines(status.message())));
+  return IsMistake(status) ? kWrongCommand : RefusalOf(status) != nullptr ? kRefused : kEnvironmentFailed;
 }
 
 ExitStatus ExitStatusOf(Verdict verdict) {
@@ -73,8 +81,7 @@ std::string RejectsOf(const Request& request, size_t source) {
 std::string FileAt(const std::string& location, const std::optional<Connection>& database) {
   constexpr std::string_view kScheme = "sqlite://";
   if (database) return database->path;
-  if (location.starts_with(kScheme)) return location.substr(kScheme.size());
-  return location.contains("://") ? "" : location;
+  return location.starts_with(kScheme) ? location.substr(kScheme.size()) : location;
 }
 
 Status CheckIsNoneOf(const std::string& output, const std::vector<std::string>& taken) {
@@ -170,7 +177,10 @@ FileReport RunWithProgress(Job job) {
 
 }  // namespace
 
-ExitStatus Execute(const Request& request) {
+ExitStatus Execute(Request request) {
+  for (std::string* file : {&request.rejects, &request.report}) {
+    if (const Status status = FindFile(*file, "").Value(file); !status.ok()) return Conclude(status);
+  }
   std::vector<Job> jobs;
   Job model;
   const Status defined = DefineJobs(request, jobs, model);
@@ -210,6 +220,12 @@ ExitStatus Infer(const Request& request) {
   if (report.verdict != Verdict::kOk || !report.causes.empty())
     Tell(Describe(report, std::nullopt, Terminal::Of(STDERR_FILENO)));
   return ExitStatusOf(report.verdict);
+}
+
+ExitStatus ShowFiles(const Request& request) {
+  Job job;
+  const Status status = DefineJob(request, request.sources[0].empty() ? "." : request.sources[0], job);
+  return Conclude(status.ok() ? PrintFiles(job) : status);
 }
 
 ExitStatus ShowPreview(const Request& request) {

@@ -20,6 +20,8 @@ enum ExitStatus : uint8_t {
 };
 
 ExitStatus ExitStatusOf(Verdict verdict);
+// Tells of a failure.
+ExitStatus Conclude(const Status& status);
 // To standard error. That it is closed is no reason to stop.
 void Tell(const std::string& text);
 // To standard output.
@@ -44,7 +46,8 @@ struct Request {
 };
 
 // `copy` or `check`.
-ExitStatus Execute(const Request& request);
+ExitStatus Execute(Request request);
+ExitStatus ShowFiles(const Request& request);
 ExitStatus Infer(const Request& request);
 ExitStatus ShowPreview(const Request& request);
 

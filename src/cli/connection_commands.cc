@@ -6,25 +6,18 @@
 #include "databases/postgresql/postgresql_session.h"
 #include "databases/sqlite/sqlite_session.h"
 #include "feed/alerts/server.h"
+#include "stores/endpoint.h"
 #include "stores/store.h"
 
 namespace flatbed {
 namespace {
 
-ExitStatus Conclude(const Status& status) {
-  if (status.ok()) return kDone;
-  Tell(Formatted("flatbed: {}\n", PrintableLines(status.message())));
-  return IsMistake(status) ? kWrongCommand : kEnvironmentFailed;
-}
-
-std::string AddressOf(const Connection& connection) {
+std::string ShownAddressOf(const Connection& connection) {
   if (connection.type == "smtp") {
     const auto server = Server::OfMail(connection);
     return server.ok() ? server->address() : "(" + server.status().message() + ")";
   }
-  // libpq's other form, key=value, can hold a password anywhere.
-  const bool is_keywords = connection.path.empty() && !connection.url.contains("://");
-  return is_keywords ? "(not a URL)" : Printable(connection.Address());
+  return Printable(connection.Address());
 }
 
 Status List() {
@@ -38,7 +31,7 @@ Status List() {
     const auto connection = FindConnection(name, "");
     lines += Formatted(
         "{:{}}  {:10}  {}\n", Printable(name), width, connection.ok() ? connection->type : "?",
-        connection.ok() ? AddressOf(*connection) : "(" + Printable(connection.status().message()) + ")");
+        connection.ok() ? ShownAddressOf(*connection) : "(" + Printable(connection.status().message()) + ")");
   }
   return Print(lines);
 }
@@ -55,14 +48,14 @@ Status Reach(const Connection& connection) {
     ARROW_ASSIGN_OR_RAISE(const Server server, Server::OfMail(connection));
     return server.Greet();
   }
-  ARROW_ASSIGN_OR_RAISE(const Location folder, Locate(connection.path));
+  ARROW_ASSIGN_OR_RAISE(const Location folder, Locate(TRY(RootOf(connection))));
   return folder.store->List(folder.path).status();
 }
 
 Status Test(const std::string& name) {
   ARROW_ASSIGN_OR_RAISE(const Connection connection, FindConnection(name, ""));
   ARROW_RETURN_NOT_OK(At(Printable(name), Reach(connection)));
-  return Print(Formatted("{} works: {}\n", Printable(name), AddressOf(connection)));
+  return Print(Formatted("{} works: {}\n", Printable(name), ShownAddressOf(connection)));
 }
 
 }  // namespace

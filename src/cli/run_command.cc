@@ -7,6 +7,7 @@
 #include "cli/process.h"
 #include "engine/reports/report_file.h"
 #include "feed/follow/follow.h"
+#include "stores/endpoint.h"
 
 namespace flatbed {
 namespace {
@@ -20,9 +21,11 @@ void TellInput(const FileReport& input) {
 void TellNote(std::string_view note) { Tell(PrintableLines(note) + "\n"); }
 
 // --overwrite is about the feed's target, so only an earlier report makes way.
-Status StageReport(const std::string& path, ReportFile& file) {
+Status StageReport(const std::string& stated, ReportFile& file) {
+  const std::string path = TRY(FindFile(stated, ""));
   Status status = file.Stage(path, /*overwrite=*/false);
-  if (const auto location = Locate(path); IsMistake(status) && location.ok() && location->store->Find(path))
+  if (const auto location = Locate(path);
+      IsMistake(status) && location.ok() && location->store->Has(location->path).ValueOr(false))
     return Mistake("--report: {} exists and is no report; name another file", Printable(path));
   return status;
 }

@@ -95,6 +95,7 @@ Status CompleteFields(const Definition& definition, std::vector<Field>& fields) 
       return Mistake("{}: two fields are named {}", field.place, Quoted(field.name));
     }
     if (!field.century) field.century = definition.century;
+    field.sensitive |= definition.openpgp.Decrypts();
     field.is_inferred = !field.declared_type && definition.InfersTypes();
     if (field.declared_type && !field.declared_type->IsNumber()) {
       if (field.number == NumberKeys{}) continue;

@@ -3,17 +3,19 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/formatted.h"
 #include "base/text.h"
+#include "base/uri.h"
 #include "definition/apply.h"
+#include "definition/connection_string.h"
 #include "definition/load.h"
 #include "definition/secrets.h"
+#include "definition/store_uri.h"
 
 namespace flatbed {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kSqliteScheme = "sqlite://";
 
 std::vector<fs::path> FilesOfConnections(const std::string& folder) {
   std::vector<fs::path> files = {fs::path(folder) / "connections.yaml", "connections.yaml"};
@@ -31,18 +33,7 @@ Result<Connection> ConnectionOf(const YamlNode& name, const YamlNode& keys, cons
   Connection connection{.name = name.text};
   ARROW_ASSIGN_OR_RAISE(const auto expanded, WithVariablesExpanded(keys));
   ARROW_RETURN_NOT_OK(ApplyOptions(*expanded, ConnectionOptions(), connection));
-  if (connection.type.empty()) return Mistake("{}: {} needs a type", name.place, Quoted(name.text));
-  if (connection.type == "sqlite" && connection.path.empty() && connection.url.starts_with(kSqliteScheme))
-    connection.path = connection.url.substr(kSqliteScheme.size());
-  const bool has_path = connection.type == "sqlite" || connection.type == "local";
-  if ((has_path ? connection.path : connection.url).empty())
-    return Mistake("{}: {} needs a {}", name.place, Quoted(name.text), has_path ? "path" : "url");
-  // A password in any other form could not be kept out of messages.
-  if (!has_path && !connection.url.substr(0, connection.url.find_first_of("= ")).contains("://"))
-    return Mistake("{}: the url of {} must start with {}://", name.place, Quoted(name.text), connection.type);
-  for (std::string* path : {&connection.path, &connection.ca_file}) {
-    if (!path->empty()) *path = folder / *path;
-  }
+  ARROW_RETURN_NOT_OK(At(name.place, CompleteConnection(folder, connection)));
   return connection;
 }
 
@@ -63,34 +54,123 @@ Result<std::optional<Connection>> Search(std::string_view name, const std::strin
   return std::nullopt;
 }
 
-std::optional<Connection> DatabaseAt(const std::string& location, const std::string& folder) {
-  const std::string lower = AsciiLower(location);
-  if (location.starts_with("postgresql://") || location.starts_with("postgres://"))
-    return Connection{.type = "postgresql", .url = location};
-  if (lower.starts_with(kSqliteScheme))
-    return Connection{.type = "sqlite", .path = fs::path(folder) / location.substr(kSqliteScheme.size())};
-  return std::nullopt;
+Status CheckKeysApply(const Connection& connection) {
+  for (const auto& option : ConnectionOptions()) {
+    const auto& types = option.topic->formats;
+    if (connection.places.contains(option.key) && !types.empty() &&
+        !std::ranges::contains(types, connection.type))
+      return Mistake("{} is a key of the type {}, not of {}", option.key, OneOf(types), connection.type);
+  }
+  return Status::OK();
 }
 
-bool HasNameOfDatabase(const std::string& path) {
-  const std::string extension = AsciiLower(fs::path(path).extension().string());
-  return !path.contains("://") && (extension == ".db" || extension == ".sqlite" || extension == ".sqlite3");
+// The key that says where it leads, if that is left out.
+std::string_view MissingKeyOf(const Connection& c) {
+  if (c.type.empty()) return "type";
+  if (c.type == "sqlite" || c.type == "local") return c.path.empty() && c.drives.empty() ? "path" : "";
+  if (c.type == "s3") return c.bucket.empty() ? "bucket" : "";
+  if (c.type == "sftp") return c.host.empty() ? "host" : "";
+  if (c.IsAzure() && c.container.empty()) return "container";
+  if (c.IsAzure()) return c.account.empty() && c.endpoint.empty() ? "value for account" : "";
+  return c.url.empty() ? "url" : "";
 }
 
-Result<Endpoint> InDatabase(Connection database, Definition& definition) {
-  if (!definition.format.empty() && definition.PlaceOf("format").starts_with("--") &&
-      definition.tables.empty())
-    return Mistake("{}: a database has no format", definition.PlaceOf("format"));
-  if (!definition.table.empty() + !definition.query.empty() + !definition.tables.empty() > 1)
-    return Mistake("state only one of table, query and tables");
-  definition.format = "database";
-  std::string name = database.name.empty() ? database.Address() : database.name;
-  return Endpoint{.name = std::move(name), .database = std::move(database)};
+void TakeUrlApart(Connection& c) {
+  constexpr std::string_view kSqliteScheme = "sqlite://";
+  if (c.type == "sqlite" && c.path.empty() && c.url.starts_with(kSqliteScheme))
+    c.path = c.url.substr(kSqliteScheme.size());
+  const auto parts = UrlParts::Of(c.url);
+  const bool has_login = c.type == "sftp" || c.type == "hdfs" || c.type == "dbfs" ||
+                         (c.type == "git" && c.url.starts_with("http"));
+  if (!parts || !has_login) return;
+  if (c.user.empty()) c.user = parts->user;
+  if (c.password.empty()) c.password = parts->password;
+  c.url = parts->scheme + "://" + parts->server;
+  // Over HTTP, a path is the server's own, as behind a gateway.
+  if (parts->scheme.starts_with("http")) {
+    c.url += parts->path;
+  } else if (c.path.empty()) {
+    c.path = parts->path;
+  }
+  if (c.type != "sftp") return;
+  c.host = parts->host();
+  if (c.port == 0) c.port = parts->port();
+}
+
+void MakeUrl(Connection& c) {
+  if (!c.url.empty() || c.host.empty() || c.type == "sftp") return;
+  const std::string server = c.port == 0 ? c.host : Formatted("{}:{}", c.host, c.port);
+  const std::string scheme = c.type == "hdfs" ? "webhdfs" : c.type == "dbfs" ? "https" : c.type;
+  c.url = Joined(server.contains("://") ? server : scheme + "://" + server, PercentEncoded(c.database));
+}
+
+Status CheckAddresses(const Connection& c) {
+  if (!c.endpoint.empty()) {
+    const auto parts = UrlParts::Of(c.endpoint);
+    if (!parts || (parts->scheme != "http" && parts->scheme != "https") ||
+        c.endpoint.find_first_of("?@") != std::string::npos)
+      return Mistake("the endpoint of {} must be an http:// or https:// address, without credentials",
+                     Quoted(c.name));
+  }
+  // A password in any other form could not be kept out of messages.
+  const bool is_url = c.url.substr(0, c.url.find_first_of("= ")).contains("://");
+  if (c.url.empty() || is_url || c.type == "sqlite" || c.type == "local" || c.type == "git")
+    return Status::OK();
+  return Mistake("the url of {} must start with {}://", Quoted(c.name), c.type == "dbfs" ? "https" : c.type);
 }
 
 }  // namespace
 
-std::string Connection::Address() const { return path.empty() ? WithoutSecrets(url) : path; }
+std::string Connection::Address() const {
+  if (!IsRemoteStore()) return path.empty() ? WithoutSecrets(url) : path;
+  std::string root = WithoutSecrets(url);
+  if (type == "s3") root = Joined(endpoint.empty() ? "s3://" : endpoint, bucket);
+  if (IsAzure()) root = Joined(endpoint, container);
+  if (type == "sftp") root = Formatted("sftp://{}{}{}:{}", user, user.empty() ? "" : "@", host, port);
+  if (!ref.empty()) root += "@" + ref;
+  return Joined(root, path);
+}
+
+bool StartsWithDrive(std::string_view path) {
+  return path.size() > 2 && IsLetter(path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
+}
+
+std::string WithoutWindowsSpelling(std::string path, const std::map<char, std::string>& drives) {
+  std::ranges::replace(path, '\\', '/');
+  if (!StartsWithDrive(path)) return path;
+  const auto drive = drives.find(static_cast<char>(path[0] & ~0x20));
+  return Joined(drive != drives.end() ? drive->second : "/", path.substr(3));
+}
+
+Status CompleteConnection(const std::string& folder, Connection& c) {
+  ARROW_RETURN_NOT_OK(ApplyConnectionString(c.string, c));
+  MakeUrl(c);
+  ARROW_RETURN_NOT_OK(CheckAddresses(c));
+  TakeUrlApart(c);
+  if (const std::string_view key = MissingKeyOf(c); !key.empty())
+    return Mistake("{} needs a {}", Quoted(c.name), key);
+  ARROW_RETURN_NOT_OK(CheckKeysApply(c));
+  if (c.type == "adls" && !c.datetime_as) c.datetime_as = DateTimeAs::kLocal;
+  if (c.IsAzure() && c.endpoint.empty())
+    c.endpoint = Formatted("https://{}.blob.core.windows.net", c.account);
+  if (c.type == "sftp" && c.port == 0) c.port = 22;
+  for (std::string* path : {&c.ca_file, &c.private_key, &c.known_hosts}) {
+    const char* const home = std::getenv("HOME");
+    if (path->starts_with("~/") && home != nullptr) path->replace(0, 1, home);
+    if (!path->empty()) *path = fs::path(folder) / *path;
+  }
+  if (c.type == "git" && !c.url.contains(':')) c.url = fs::absolute(fs::path(folder) / c.url);
+  if (!c.IsRemoteStore()) {
+    for (auto& [letter, place] : c.drives) place = fs::absolute(fs::path(folder) / place);
+    if (StartsWithDrive(c.path)) c.path = WithoutWindowsSpelling(c.path, c.drives);
+    if (!c.path.empty()) c.path = fs::path(folder) / c.path;
+    if (c.type == "local" && c.path.empty()) c.path = "/";
+    return Status::OK();
+  }
+  std::string path = WithoutWindowsSpelling(c.path, c.drives);
+  if (c.type == "sftp" && !path.starts_with('/') && !path.starts_with('~')) path = "~/" + path;
+  return KeyOf(path).Value(&c.path);
+}
 
 Result<Connection> FindConnection(std::string_view name, const std::string& folder) {
   std::vector<std::string> known;
@@ -108,47 +188,6 @@ Result<std::vector<std::string>> NamesOfConnections(const std::string& folder) {
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
-}
-
-Result<Endpoint> FindEndpoint(const std::string& location, const std::string& folder,
-                              Definition& definition) {
-  if (auto database = DatabaseAt(location, folder)) return InDatabase(*std::move(database), definition);
-  std::optional<Connection> connection;
-  std::string rest = location;
-  std::error_code error;
-  if (!definition.connection.empty()) {
-    ARROW_RETURN_NOT_OK(At(definition.PlaceOf("connection"),
-                           FindConnection(definition.connection, folder).Value(&connection)));
-  } else if (const size_t colon = location.find(':'); colon < location.find('/') &&
-                                                      !location.contains("://") &&
-                                                      !fs::exists(fs::path(folder) / location, error)) {
-    std::vector<std::string> known;
-    ARROW_ASSIGN_OR_RAISE(connection, Search(location.substr(0, colon), folder, known));
-    if (connection) rest = location.substr(colon + 1);
-  }
-  if (connection && connection->IsDatabase()) {
-    if (definition.table.empty() && definition.query.empty() && definition.tables.empty() && rest != ".")
-      definition.table = rest;
-    return InDatabase(*std::move(connection), definition);
-  }
-  if (connection && connection->type != "local")
-    return Mistake("the connection {} is for mail, and holds no data", Quoted(connection->name));
-
-  std::string path = location;
-  if (connection) {
-    path = fs::path(connection->path) / fs::path(rest).relative_path();
-  } else if (!location.empty() && location != "-" && !location.contains("://")) {
-    path = fs::path(folder) / location;
-  }
-  if (HasNameOfDatabase(path) && (definition.format.empty() || !definition.table.empty()))
-    return InDatabase({.type = "sqlite", .path = path}, definition);
-  for (const std::string_view key : {"table", "query", "tables"}) {
-    if (definition.PlaceOf(key).starts_with("--")) {
-      return Mistake("{}: {} is a key of a database, and {} is a file; write sqlite://FILE for SQLite",
-                     definition.PlaceOf(key), key, Printable(WithoutSecrets(path)));
-    }
-  }
-  return Endpoint{.name = std::move(path)};
 }
 
 }  // namespace flatbed

@@ -140,6 +140,23 @@ struct RecordType {
   std::string place;
 };
 
+// Each key is the path of a file. The first two are of a source, and the next two of a target.
+struct OpenPgpKeys {
+  std::string decrypt_with;
+  std::string verify_with;
+  std::vector<std::string> encrypt_to;
+  std::string sign_with;
+  std::string passphrase;  // of the private key; without one, of the file itself
+
+  bool Decrypts() const { return !decrypt_with.empty() || (!passphrase.empty() && sign_with.empty()); }
+  bool Encrypts() const {
+    return !encrypt_to.empty() || (!passphrase.empty() && sign_with.empty() && decrypt_with.empty());
+  }
+  bool WrapsSource() const { return Decrypts() || !verify_with.empty(); }
+  bool WrapsTarget() const { return Encrypts() || !sign_with.empty(); }
+  bool operator==(const OpenPgpKeys&) const = default;
+};
+
 struct Definition {
   std::string name;
   std::string format;  // "database" for a table or query
@@ -173,6 +190,10 @@ struct Definition {
   std::optional<int64_t> app_version;
 
   std::string connection;
+  std::string location;
+  std::string extension;
+  OpenPgpKeys openpgp;
+
   std::string table;
   std::string query;
   std::vector<std::string> tables;
@@ -224,7 +245,9 @@ struct Definition {
     }
     return all;
   }
-  bool HasSensitiveField() const { return std::ranges::any_of(AllFields(), &Field::sensitive); }
+  bool HasSensitiveField() const {
+    return openpgp.Decrypts() || std::ranges::any_of(AllFields(), &Field::sensitive);
+  }
 };
 
 }  // namespace flatbed

@@ -98,6 +98,7 @@ struct Feed {
   std::optional<AfterLoad> after_load;
   std::string archive;
   std::string quarantine;
+  std::string rejects;
 
   YamlNode replication{.shape = YamlNode::Shape::kMap};  // the keys that replication.h reads
 

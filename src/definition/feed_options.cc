@@ -1,5 +1,4 @@
 #include "definition/apply.h"
-#include "definition/connection.h"
 #include "definition/feed.h"
 #include "definition/option_makers.h"
 
@@ -102,6 +101,7 @@ std::span<const Option<Feed>> FeedOptions() {
      "What becomes of a file once it is loaded."},
     {"archive", &kFiles, Text(&F::archive), "`archive/` beside the feed", "The folder to which loaded files are moved."},
     {"quarantine", &kFiles, Text(&F::quarantine), "they stay", "A folder to which refused files are moved."},
+    {"rejects", &kFiles, Text(&F::rejects), "the state folder; required for an encrypted source", "The folder for rows that `reject_rows` leaves out."},
   };
   // clang-format on
   return kOptions;
@@ -148,22 +148,6 @@ std::span<const Option<Expectation>> ExpectationOptions() {
     {"by", &kAny, Text(&E::by), "required", "The deadline, as `09:00` or as a cron expression. A file must have come since the one before."},
     {"files", &kAny, Text(&E::files), "any file", "A glob that the file's name must match."},
     {"timezone", &kAny, Text(&E::timezone), "the schedule's", "The IANA zone of the deadline."},
-  };
-  // clang-format on
-  return kOptions;
-}
-
-std::span<const Option<Connection>> ConnectionOptions() {
-  using C = Connection;
-  static const Topic kAny{.title = "Connections"};
-  // clang-format off
-  static const std::vector<Option<C>> kOptions = {
-    {"type", &kAny, Choice<std::string>(&C::type, {"postgresql", "sqlite", "smtp", "local"}), "required", "What it leads to."},
-    {"url", &kAny, Text(&C::url), "required for `postgresql` and `smtp`", "Such as `postgresql://etl@db/hr` or `smtps://mail.example.com`."},
-    {"user", &kAny, Text(&C::user), "the URL's", "The name to log in with."},
-    {"password", &kAny, Text(&C::password), "the URL's", "Best written as `${NAME}`, which reads the environment."},
-    {"path", &kAny, Text(&C::path), "required for `sqlite` and `local`", "The file or folder, relative to `connections.yaml`."},
-    {"ca_file", &kAny, Text(&C::ca_file), "", "The certificate authority by which the server is checked."},
   };
   // clang-format on
   return kOptions;

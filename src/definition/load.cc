@@ -44,7 +44,19 @@ Result<Definition> LoadDefinition(const std::string& path) {
   ARROW_ASSIGN_OR_RAISE(const auto root, LoadYaml(path, "the definition"));
   Definition definition{.folder = std::filesystem::path(path).parent_path()};
   ARROW_RETURN_NOT_OK(ApplyMap(*root, definition));
+  std::string& passphrase = definition.openpgp.passphrase;
+  ARROW_RETURN_NOT_OK(At(definition.PlaceOf("passphrase"), ExpandVariables(passphrase).Value(&passphrase)));
+  AnchorKeyFiles(definition.folder, definition.openpgp);
   return definition;
+}
+
+void AnchorKeyFiles(const std::string& folder, OpenPgpKeys& keys) {
+  const auto anchor = [&](std::string& file) {
+    std::error_code ignored;
+    if (!file.empty()) file = std::filesystem::absolute(std::filesystem::path(folder) / file, ignored);
+  };
+  for (std::string* file : {&keys.decrypt_with, &keys.verify_with, &keys.sign_with}) anchor(*file);
+  std::ranges::for_each(keys.encrypt_to, anchor);
 }
 
 Status ApplySetting(std::string_view flag, std::string_view setting, Definition& definition) {

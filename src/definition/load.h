@@ -27,4 +27,7 @@ Status ApplyKeys(const YamlNode& keys, Definition& definition);
 // Gives `target` the keys of `source` that it leaves out and that are no part of a dialect.
 void HandOn(const Definition& source, Definition& target);
 
+// Makes the paths that are still relative absolute, from `folder`.
+void AnchorKeyFiles(const std::string& folder, OpenPgpKeys& keys);
+
 }  // namespace flatbed

@@ -17,6 +17,7 @@ auto ThousandsMark(auto group) {
   return Into(Nested{group, &NumberKeys::thousands_mark}, Takes::kText, read::ThousandsMarkOf);
 }
 auto Check(auto member) { return Nested{&Field::checks, member}; }
+auto Key(auto member) { return Nested{&Definition::openpgp, member}; }
 auto CenturyStart(auto member) { return Into(member, Takes::kNumberOrText, read::CenturyOf); }
 
 auto HandOn(auto member) {
@@ -39,6 +40,8 @@ std::span<const Option<Definition>> DefinitionOptions() {
   static const Topic kAvro{.title = "Avro", .formats = {"avro"}};
   static const Topic kDelta{.title = "Delta", .formats = {"delta"}};
   static const Topic kFolder{.title = "A folder as the target"};
+  static const Topic kPlace{.title = "Where the files live"};
+  static const Topic kOpenPgp{.title = "OpenPGP"};
   static const Topic kDatabase{.title = "Databases"};
   static const Topic kLoads{.title = "A table as the target"};
   // clang-format off
@@ -119,7 +122,7 @@ std::span<const Option<Definition>> DefinitionOptions() {
     {"encodings", &kParquet, Choice<ParquetEncodings>(&D::encodings, {"compatible", "compact"}), "`compatible`",
      "`compatible` is plain and dictionary pages. `compact` adds the delta and byte-stream-split encodings, "
      "which are smaller and quicker, and which older Spark and Synapse refuse.", HandOn(&D::encodings)},
-    {"datetime_as", &kParquet, Choice<DateTimeAs>(&D::datetime_as, {"keep", "local", "utc", "string"}), "`keep`",
+    {"datetime_as", &kParquet, Choice<DateTimeAs>(&D::datetime_as, {"keep", "local", "utc", "string"}), "the connection's, or `keep`",
      "What becomes of a `datetime`: a timestamp not adjusted to UTC, an instant read in `timezone`, "
      "an instant read as UTC, or ISO text.", HandOn(&D::datetime_as)},
 
@@ -131,7 +134,18 @@ std::span<const Option<Definition>> DefinitionOptions() {
      "Names the writer in the table's log. A copy whose `app_version` the table has reached writes nothing."},
     {"app_version", &kDelta, Number(&D::app_version, 0, INT64_MAX), "required by `app_id`", "The number of this write among those of `app_id`."},
 
-    {"connection", &kDatabase, Text(&D::connection), "", "A name in [`connections.yaml`](connections.md). The location is then relative to it."},
+    {"connection", &kPlace, Text(&D::connection), "", "A name in [`connections.yaml`](connections.md). The location is then relative to it."},
+    {"location", &kPlace, Text(&D::location), "", "The folder in which such files live. The name of a source or target is then relative to it."},
+    {"extension", &kPlace, Text(&D::extension), "",
+     "What follows the dot in their names. A bare name, `table` and `tables` then stand for such files."},
+
+    {"decrypt_with", &kOpenPgp, Text(Key(&OpenPgpKeys::decrypt_with)), "", "The file of a private key. A source must be encrypted to it."},
+    {"verify_with", &kOpenPgp, Text(Key(&OpenPgpKeys::verify_with)), "", "A file of public keys. A source must be signed by one of them."},
+    {"encrypt_to", &kOpenPgp, Texts(Key(&OpenPgpKeys::encrypt_to)), "", "The files of the public keys to which a target is encrypted."},
+    {"sign_with", &kOpenPgp, Text(Key(&OpenPgpKeys::sign_with)), "", "The file of the private key with which a target is signed."},
+    {"passphrase", &kOpenPgp, Text(Key(&OpenPgpKeys::passphrase)), "",
+     "Of the private key, or without one, of the file itself. Best written as `${NAME}`, which reads the environment."},
+
     {"table", &kDatabase, Text(&D::table), "in a target, the name of the source's definition, table or file",
      "A table or view, as `name` or `schema.name`. A part that holds a dot stands in double quotes."},
     {"query", &kDatabase, Text(&D::query), "", "A query whose rows are the source. It cannot write."},

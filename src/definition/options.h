@@ -33,6 +33,7 @@ enum class Takes : uint8_t {
   kKeys,
   // These name the place of a mistake themselves.
   kControls,
+  kDrives,
   kFields,
   kRules,
   kRecords,

@@ -63,6 +63,7 @@ Json SchemaOf(const Value& value) {
       return {{"type", "array"}, {"items", {{"$ref", "#/$defs/record"}}}};
     case Takes::kFields:
       return {{"type", "array"}, {"items", {{"$ref", "#/$defs/field"}}}};
+    case Takes::kDrives:
     case Takes::kColumns:
       return {{"type", "object"}, {"additionalProperties", {{"type", scalar}}}};
     case Takes::kRanges:

@@ -3,23 +3,13 @@
 #include <cstdlib>
 #include <ranges>
 
-#include "base/formatted.h"
 #include "base/text.h"
+#include "base/uri.h"
 
 namespace flatbed {
-namespace {
-
-std::string PercentEncoded(std::string_view text) {
-  std::string encoded;
-  for (const char c : text)
-    encoded += IsLetter(c) || IsDigit(c) ? std::string{c} : Formatted("%{:02X}", static_cast<uint8_t>(c));
-  return encoded;
-}
-
-}  // namespace
-
 Result<std::string> ExpandVariables(std::string_view text) {
-  const size_t scheme_end = text.find("://");
+  // A connection string can have a URL among its parts.
+  const size_t scheme_end = text.find("://") < text.find('=') ? text.find("://") : text.npos;
   const size_t user_end = text.contains('@') ? text.rfind('@') : 0;
   std::string expanded;
   size_t done = 0;

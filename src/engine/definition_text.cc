@@ -34,6 +34,7 @@ std::map<std::string, std::string> StatedValues(std::span<const std::string> set
   for (const std::string& setting : settings) {
     const std::string key = setting.substr(0, setting.find('='));
     const std::string text = setting.substr(setting.find('=') + 1);
+    if (key == "passphrase") continue;
     const bool is_list = text.starts_with('[') && (*FindOption(key))->value.takes >= Takes::kTextList;
     const bool is_word = !text.empty() && std::ranges::all_of(text, IsDigit);
     values[key] = is_list || is_word || text == "true" || text == "false" ? text : YamlScalar(text);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/job.h"
+#include "stores/endpoint.h"
 
 namespace flatbed {
 namespace {
@@ -19,7 +20,7 @@ std::string TableNamedAfterSource(const Job& job) {
 }  // namespace
 
 Status LocateSource(const std::string& location, const std::string& folder, Job& job) {
-  ARROW_ASSIGN_OR_RAISE(Endpoint end, FindEndpoint(location, folder, job.source_definition));
+  ARROW_ASSIGN_OR_RAISE(Endpoint end, FindEndpoint(location, folder, End::kSource, job.source_definition));
   job.source = std::move(end.name);
   job.source_database = std::move(end.database);
   if (job.source_database && !job.source_definition.table.empty())
@@ -29,7 +30,7 @@ Status LocateSource(const std::string& location, const std::string& folder, Job&
 
 Status LocateTarget(const std::string& location, const std::string& folder, Job& job) {
   Definition& definition = job.target_definition;
-  ARROW_ASSIGN_OR_RAISE(Endpoint end, FindEndpoint(location, folder, definition));
+  ARROW_ASSIGN_OR_RAISE(Endpoint end, FindEndpoint(location, folder, End::kTarget, definition));
   job.target = std::move(end.name);
   job.target_database = std::move(end.database);
   if (!job.target_database || !job.source_definition.tables.empty()) return Status::OK();

@@ -10,6 +10,7 @@
 #include "engine/database_source.h"
 #include "formats/delta/delta.h"
 #include "formats/many/many_files.h"
+#include "stores/openpgp/openpgp.h"
 #include "values/names.h"
 
 namespace flatbed {
@@ -45,11 +46,13 @@ Result<Input> Input::Open(const Job& job, Scope surroundings, bool needs_distinc
     ARROW_RETURN_NOT_OK(input.Redefine(std::move(definition)));
     return input;
   }
-  ARROW_ASSIGN_OR_RAISE(const Location location, Locate(job.source));
+  ARROW_ASSIGN_OR_RAISE(const Location location, openpgp::LocateDecrypted(job.source, definition.openpgp));
   request.path = location.path;
   request.store = location.store;
-  if (definition.format.empty() && IsDeltaTable(location)) definition.format = "delta";
-  if (const auto found = location.store->Find(location.path)) request.modified = found->modified;
+  const std::optional<ObjectInfo> found = TRY(location.store->Find(location.path));
+  if (found) request.modified = found->modified;
+  if (definition.format.empty() && found && found->is_folder && TRY(IsDeltaTable(location)))
+    definition.format = "delta";
   if (definition.format != "delta") {
     ARROW_ASSIGN_OR_RAISE(auto listing,
                           Listing::Of(location, /*opens_archives=*/definition.format != "binary"));

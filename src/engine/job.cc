@@ -246,6 +246,11 @@ class JobRun {
     const bool is_wanted =
         !job_.rejects.empty() || (job_.target && job_.source_definition.on_error == OnError::kRejectRows);
     if (!is_wanted) return nullptr;
+    if (job_.rejects.empty() && job_.rejects_folder.empty() && job_.source_definition.openpgp.Decrypts()) {
+      return Mistake(
+          "the rejects of an encrypted source are clear text, and need a place of your choosing; state {}",
+          job_.make_receipt ? "the feed's rejects" : "--rejects");
+    }
     const ManyFiles* const many = input_.many();
     return RejectsFile::Open({.path = job_.rejects,
                               .mode = job_.overwrite ? Publish::kReplace : Publish::kIfAbsent,
@@ -321,6 +326,14 @@ class JobRun {
   bool finds_refused_rows_ = false;
 };
 
+Result<std::shared_ptr<Object>> PinSource(const Job& job) {
+  if (job.source_database) return nullptr;
+  const auto [store, path] = TRY(Locate(job.source));
+  if (store->is_local()) return nullptr;
+  const std::optional<ObjectInfo> found = TRY(store->Find(path));
+  return found && !found->is_folder ? store->Pin(*found) : nullptr;
+}
+
 Status Run(const Job& job, FileReport& report) {
   if (IsTransfer(job)) return Transfer(job, report);
   SinkRequest target{
@@ -330,6 +343,8 @@ Status Run(const Job& job, FileReport& report) {
   if (job.target) {
     ARROW_ASSIGN_OR_RAISE(open_sink, PrepareTarget(job, target, own_target));
   }
+  // Each of the next steps would ask a remote store for the source again.
+  const auto pinned = TRY(PinSource(job));
   const Surroundings surroundings = SurroundingsOf(job);
   ARROW_ASSIGN_OR_RAISE(Input input, Input::Open(job, surroundings(job.source_definition.folder)));
   if (input.many() != nullptr)

@@ -12,6 +12,8 @@
 #include "base/formatted.h"
 #include "base/text.h"
 #include "engine/memory_sink.h"
+#include "stores/compression.h"
+#include "stores/endpoint.h"
 #include "values/gather.h"
 #include "values/names.h"
 
@@ -65,7 +67,7 @@ class Tables {
  public:
   Result<LookupTable> Find(const std::filesystem::path& folder, const LookupRequest& request) {
     if (request.table == "-") return Mistake("a table to look up must be a file");
-    const std::string path = folder / request.table;
+    const std::string path = TRY(FindFile(request.table, folder));
     const std::scoped_lock lock(mutex_);
     LookupTable& table = loaded_[{path, request.key_column, NameOf(request.key_type), request.value_column}];
     if (!table.keys) {
@@ -82,10 +84,12 @@ class Tables {
 }  // namespace
 
 Surroundings SurroundingsOf(const Job& job) {
-  const auto location = Locate(job.source);
-  const auto found = location.ok() ? location->store->Find(location->path) : std::nullopt;
+  // A failure here is met again when the source is opened.
+  const auto location = job.source_database ? Status::Cancelled() : Locate(job.source);
+  const auto found =
+      location.ok() ? location->store->Find(location->path).ValueOr(std::nullopt) : std::nullopt;
   const bool is_one_file = job.source_database || job.source == "-" ||
-                           (found && !found->is_folder && !AsciiLower(job.source).ends_with(".zip"));
+                           (found && !found->is_folder && !FileName::Of(job.source).is_zip());
   return [name = std::filesystem::path(job.source).filename().string(), is_one_file,
           tables = std::make_shared<Tables>()](const std::string& folder) {
     return Scope{.file_name = IsUtf8(name) ? name : Printable(name),

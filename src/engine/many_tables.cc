@@ -9,10 +9,13 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "base/uri.h"
 #include "databases/reading/selection.h"
 #include "databases/target/dialect.h"
 #include "engine/database_source.h"
+#include "formats/folder/folder_sink.h"
 #include "stores/compression.h"
+#include "stores/listing.h"
 
 namespace flatbed {
 namespace {
@@ -57,10 +60,12 @@ void AimAtTable(const TableName& table, Job& job) {
 
 Status AimAtFolder(const TableName& table, TablePlace place, Job& job) {
   Definition& definition = job.target_definition;
-  if (definition.format.empty() && !definition.delimiter && definition.fields.empty())
+  if (definition.format.empty() && !definition.delimiter && definition.fields.empty() &&
+      definition.extension.empty())
     definition.format = "parquet";
   Definition settled = definition;
-  ARROW_ASSIGN_OR_RAISE(const Format* format, SettleFormat("", "", /*is_target=*/true, settled));
+  ARROW_ASSIGN_OR_RAISE(const Format* format,
+                        SettleFormat("table." + definition.extension, "", /*is_target=*/true, settled));
   // A name must not lead out of the folder, nor look like a pattern or an extension.
   std::string name = definition.table_prefix + table.name;
   std::ranges::replace_if(
@@ -68,9 +73,8 @@ Status AimAtFolder(const TableName& table, TablePlace place, Job& job) {
   const bool is_folder = place == TablePlace::kFolder || format->access == Access::kFolder ||
                          !definition.partition_by.empty() || definition.max_file_size ||
                          definition.max_file_rows;
-  const std::string_view extension = format->extensions.empty() ? "txt" : format->extensions[0];
-  *job.target += Formatted("{}{}{}", job.target->ends_with('/') ? "" : "/", name,
-                           is_folder ? "/" : Formatted(".{}", extension));
+  job.target =
+      Joined(*job.target, name + (is_folder ? "/" : ExtensionOfFiles({.definition = definition}, *format)));
   return Status::OK();
 }
 
@@ -81,15 +85,32 @@ Status CheckTarget(const Job& job) {
     return Mistake("many tables need a database or a folder as their target");
   if (!job.target || job.target_database || job.target->ends_with('/')) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(const Location location, Locate(*job.target));
-  const auto found = location.store->Find(location.path);
+  const auto found = TRY(location.store->Find(location.path));
   if (found ? found->is_folder : FileName::Of(location.path).extension.empty()) return Status::OK();
   return Mistake("many tables need a database or a folder as their target, and {} is a file",
                  Printable(*job.target));
 }
 
+Result<std::vector<ListedTable>> ListFilesAsTables(const Job& job,
+                                                   std::map<std::string, std::string>& files) {
+  const auto [store, folder] = TRY(Locate(job.source));
+  const std::string ending = '.' + AsciiLower(job.source_definition.extension);
+  std::vector<ListedTable> tables;
+  for (const ObjectInfo& file : TRY(store->List(folder))) {
+    const std::string_view name = LastPart(file.path);
+    if (file.is_folder || IsLeftOut(name, /*is_folder=*/false) || !AsciiLower(name).ends_with(ending))
+      continue;
+    const std::string table(name.substr(0, name.size() - ending.size()));
+    if (!files.emplace(table, file.path).second)
+      return Mistake("{} and {} would be the same table", Printable(files[table]), Printable(file.path));
+    tables.push_back({.name = {.name = table}, .is_in_default_schema = true});
+  }
+  return tables;
+}
+
 Status FindKey(const TableName& table, Job& job) {
   if (job.mode != Mode::kMerge || !job.primary_key.empty()) return Status::OK();
-  ARROW_ASSIGN_OR_RAISE(job.primary_key, job.reader->PrimaryKeyOf(table));
+  if (job.reader) job.primary_key = TRY(job.reader->PrimaryKeyOf(table));
   if (!job.primary_key.empty()) return Status::OK();
   return Mistake("{} has no primary key to merge by; state a key, or leave the table out",
                  Quoted(table.Text()));
@@ -128,12 +149,15 @@ bool IsSelected(const Definition& source, const ListedTable& table) {
 }
 
 Result<std::vector<TableJob>> JobsOfTables(const Job& job, TablePlace place) {
-  if (!job.source_database)
-    return Mistake("{}: tables is a key of a database", job.source_definition.PlaceOf("tables"));
+  if (!job.source_database && job.source_definition.extension.empty())
+    return Mistake("{}: tables is a key of a database, or of a folder with an extension",
+                   job.source_definition.PlaceOf("tables"));
   ARROW_RETURN_NOT_OK(CheckTarget(job));
   Job model = job;
-  ARROW_ASSIGN_OR_RAISE(model.reader, ReaderOf(job));
-  ARROW_ASSIGN_OR_RAISE(const std::vector<ListedTable> listed, model.reader->ListTables());
+  if (job.source_database) model.reader = TRY(ReaderOf(job));
+  std::map<std::string, std::string> files;  // by their tables
+  const std::vector<ListedTable> listed =
+      TRY(model.reader ? model.reader->ListTables() : ListFilesAsTables(job, files));
   ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> tables, SelectTables(job.source_definition, listed));
   model.source_definition.tables.clear();
   model.threads = std::max(1, job.threads / static_cast<int>(ParallelismOf(job, tables.size())));
@@ -142,8 +166,8 @@ Result<std::vector<TableJob>> JobsOfTables(const Job& job, TablePlace place) {
   std::map<std::string, std::string> sources;  // by their targets
   for (const TableName& table : tables) {
     Job& each = jobs.emplace_back(table, model).job;
-    each.source_definition.table = table.Text();
-    each.source += ":" + table.Text();
+    if (model.reader) each.source_definition.table = table.Text();
+    each.source = model.reader ? each.source + ":" + table.Text() : files.at(table.name);
     ARROW_RETURN_NOT_OK(FindKey(table, each));
     if (!each.target) continue;
     if (each.target_database) AimAtTable(table, each);

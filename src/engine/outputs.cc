@@ -8,12 +8,11 @@ namespace flatbed {
 
 Status CheckOutputsAreNotListed(const Job& job, const Location& root, std::span<const ListedFile> files) {
   namespace fs = std::filesystem;
-  std::error_code error;
-  const fs::path folder = fs::weakly_canonical(fs::absolute(root.path, error), error);
+  const fs::path folder = AddressOf(root.path);
   for (const std::string& output : {job.target.value_or(""), job.rejects, job.report}) {
     if (output.empty() || output == "-") continue;
-    std::string inside = fs::weakly_canonical(fs::absolute(output, error), error).lexically_relative(folder);
-    if (inside.ends_with('/')) inside.pop_back();
+    const std::string inside = fs::path(AddressOf(output)).lexically_relative(folder);
+    if (inside.empty()) continue;
     const bool holds_the_source = inside.find_first_not_of("./") == std::string::npos;
     for (const ListedFile& file : files) {
       const std::string_view relative = file.relative;

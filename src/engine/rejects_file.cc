@@ -59,6 +59,7 @@ Status RejectsFile::StageUnderFreeName() {
   std::filesystem::path name =
       std::filesystem::path(request_.source_name == "-" ? "stdin" : request_.source_name);
   name = (name.has_filename() ? name : name.parent_path()).filename();
+  if (!parts.openpgp_ending.empty()) name = name.stem();
   if (parts.compression != Compression::kNone) name = name.stem();
   std::string extension = parts.extension.empty() || IsJson(name) ? "txt" : parts.extension;
   if (request_.restorer_of || !restorer_->extension().empty())

@@ -31,13 +31,12 @@ Result<const Format*> SettleTarget(const Job& job, bool is_of_feed, SinkRequest&
   }
   ARROW_ASSIGN_OR_RAISE(target.location, Locate(job.target.value_or("")));
   const auto& [store, path] = target.location;
-  if (!job.source_database) {
-    ARROW_ASSIGN_OR_RAISE(const Location source, Locate(job.source));
-    if (source.store == store && store->IsSameFile(source.path, path))
-      return Mistake("{} is both the source and the target", Printable(job.source));
-  }
-  if (definition.format.empty() && IsDeltaTable(target.location)) definition.format = "delta";
+  if (!job.source_database && store->IsSameFile(job.source, path))
+    return Mistake("{} is both the source and the target", Printable(job.source));
+  if (definition.format.empty() && TRY(IsDeltaTable(target.location))) definition.format = "delta";
   const std::string name = path.substr(0, path.find_last_not_of('/') + 1);
+  if (path.ends_with('/') && !definition.extension.empty())
+    return SettleFormat(path + "part." + definition.extension, "", /*is_target=*/true, definition);
   if (is_of_feed && definition.format.empty() && !definition.delimiter &&
       FileName::Of(name).extension.empty())
     definition.format = "parquet";
@@ -67,8 +66,8 @@ Result<SinkOpener> PrepareTarget(const Job& job, SinkRequest& target, std::uniqu
     return SinkOpener(std::bind_front(&LoadTarget::OpenSink, held));
   if (target.appends && format->access != Access::kFolder)
     return Mistake("--mode append adds to a table; for Delta, add --out format=delta");
-  return SinkOpener([format](const SinkRequest& request) {
-    const bool is_of_files = format->access != Access::kFolder && IsFolderTarget(request);
+  return SinkOpener([format](const SinkRequest& request) -> Result<std::unique_ptr<Sink>> {
+    const bool is_of_files = format->access != Access::kFolder && TRY(IsFolderTarget(request));
     return is_of_files ? OpenFolderSink(request, *format) : format->open_sink(request);
   });
 }

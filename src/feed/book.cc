@@ -147,7 +147,8 @@ std::string ShownPosition(const Route& route, const Delivered& delivered) {
     return field->sensitive && FoldedName(field->name) == FoldedName(delivered.rule.field);
   };
   const std::string position = delivered.Position();
-  const bool is_hidden = std::ranges::any_of(route.job.source_definition.AllFields(), is_secret) ||
+  const bool is_hidden = route.job.source_definition.openpgp.Decrypts() ||
+                         std::ranges::any_of(route.job.source_definition.AllFields(), is_secret) ||
                          std::ranges::any_of(route.job.target_definition.AllFields(), is_secret);
   return is_hidden && !position.empty() ? "(hidden)" : position;
 }

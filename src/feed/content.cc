@@ -45,16 +45,16 @@ class ContentReader {
 
 }  // namespace
 
-Result<Content> ReadContent(const std::string& path, const std::string& name, const FileFacts* older) {
-  ARROW_ASSIGN_OR_RAISE(const Location location, Locate(path));
-  const std::optional<ObjectInfo> info = location.store->Find(location.path);
+Result<Content> ReadContent(const Location& location, const std::string& name, const FileFacts* older) {
+  const std::string& path = location.path;
+  const std::optional<ObjectInfo> info = TRY(location.store->Find(path));
   ARROW_ASSIGN_OR_RAISE(const auto object, location.store->Open(location.path));
   Content content{.facts = {.name = name,
-                            .size = object->size().value_or(0),
+                            .size = info ? info->size : 0,
                             .version = object->version(),
                             .modified = info ? info->modified : 0}};
   ContentReader reader(content, older);
-  if (!AsciiLower(path).ends_with(".zip")) {
+  if (!FileName::Of(path).is_zip()) {
     ARROW_RETURN_NOT_OK(reader.Add(object, path));
     return content;
   }
@@ -67,9 +67,11 @@ Result<Content> ReadContent(const std::string& path, const std::string& name, co
   return content;
 }
 
-bool HasContent(const std::string& path, const FileFacts& file) {
-  const Result<Content> content = ReadContent(path, file.name);
-  return content.ok() && content->facts.xxh128 == file.xxh128;
+Result<bool> HasContent(const Location& location, const FileFacts& file) {
+  const std::optional<ObjectInfo> found = TRY(location.store->Find(location.path));
+  if (!found || found->is_folder) return false;
+  const Result<Content> content = ReadContent(location, file.name);
+  return RefusalOf(content.status()) == nullptr && TRY(content).facts.xxh128 == file.xxh128;
 }
 
 }  // namespace flatbed

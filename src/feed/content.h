@@ -1,4 +1,4 @@
-// What a file holds, whatever its name, time and compression.
+// What a file holds, whatever its name, time, compression and encryption.
 #pragma once
 
 #include <string>
@@ -17,10 +17,10 @@ struct Content {
 
 // `name` is the one within the source. Damaged compression is a refusal. A zip's content is that of its
 // files.
-Result<Content> ReadContent(const std::string& path, const std::string& name,
+Result<Content> ReadContent(const Location& location, const std::string& name,
                             const FileFacts* older = nullptr);
 
 // Whether the file is there, and has that content.
-bool HasContent(const std::string& path, const FileFacts& file);
+Result<bool> HasContent(const Location& location, const FileFacts& file);
 
 }  // namespace flatbed

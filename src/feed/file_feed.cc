@@ -9,6 +9,9 @@
 #include "feed/judge.h"
 #include "feed/owed.h"
 #include "feed/readiness.h"
+#include "stores/compression.h"
+#include "stores/openpgp/openpgp.h"
+#include "stores/pins.h"
 
 namespace flatbed {
 namespace {
@@ -28,15 +31,23 @@ class FileFeed {
 
   Status Load() {
     ARROW_ASSIGN_OR_RAISE(std::vector<Arrival> arrivals, FindArrivals());
-    if (!AcceptGaps(FindOwed(feed_, book_, inbox_, arrivals))) return Status::OK();
+    if (!AcceptGaps(TRY(FindOwed(feed_, book_, inbox_, arrivals)))) return Status::OK();
     std::ranges::stable_sort(arrivals, std::bind_front(Precedes, std::cref(feed_)), &Arrival::facts);
     if (!replaces())
       std::ranges::stable_sort(arrivals, {},
                                [](const Arrival& each) { return each.owed_place.value_or(SIZE_MAX); });
-    AwaitReadiness(run_, inbox_, book_.route().job.source_definition, arrivals);
+    ARROW_RETURN_NOT_OK(AwaitReadiness(run_, inbox_, book_.route().job.source_definition, arrivals));
     RecallHeld(arrivals);
+    Pins pins;
+    const auto file_at = [&](size_t index) {
+      const auto& [path, facts, readiness, owed_place, is_in_archive] = arrivals[index];
+      const bool is_wanted = readiness == Readiness::kReady && !is_in_archive;
+      return is_wanted ? ObjectInfo{path, facts.size, facts.version, facts.modified} : ObjectInfo();
+    };
     for (Arrival& arrival : arrivals) {
       if (run_.is_stopped() || has_failed_) return Status::OK();
+      if (!inbox_.store().is_local())
+        pins.Reach(inbox_.store(), &arrival - arrivals.data(), arrivals.size(), file_at);
       ARROW_RETURN_NOT_OK(Consider(arrival));
     }
     if (!last_) return Status::OK();
@@ -92,7 +103,7 @@ class FileFeed {
       if (names.contains(held.file.name)) {
         if (!held.file.xxh128.empty()) hashed_[held.file.name] = held.file;
       } else if (!held.quarantined_as.empty() &&
-                 inbox_.store().Find(inbox_.PathInQuarantine(held.quarantined_as))) {
+                 inbox_.store().Has(inbox_.PathInQuarantine(held.quarantined_as)).ValueOr(true)) {
         if (!quarantined_ || Precedes(feed_, held.file, quarantined_->file)) quarantined_ = held;
         run_.journal.held.push_back(std::move(held));
       }
@@ -107,12 +118,12 @@ class FileFeed {
     if (hashed != hashed_.end() && hashed->second.version == arrival.facts.version && !needs_reading)
       return Content{.facts = hashed->second};
     Result<Content> content =
-        ReadContent(arrival.path, arrival.facts.name, older != nullptr ? &older->file : nullptr);
-    return HasChanged(arrival) ? ChangedMeanwhile() : content;
+        ReadContent(inbox_.At(arrival.path), arrival.facts.name, older != nullptr ? &older->file : nullptr);
+    return TRY(HasChanged(arrival)) ? ChangedMeanwhile() : content;
   }
 
-  bool HasChanged(const Arrival& arrival) const {
-    const std::optional<ObjectInfo> now = inbox_.store().Find(arrival.path);
+  Result<bool> HasChanged(const Arrival& arrival) const {
+    const std::optional<ObjectInfo> now = TRY(inbox_.store().Find(arrival.path));
     return !arrival.is_in_archive && (!now || now->version != arrival.facts.version);
   }
 
@@ -183,7 +194,11 @@ class FileFeed {
   Status LoadFile(const Arrival& arrival, const Ruling& ruling) {
     Loader::Load load = loader_.NewLoad();
     load.job.source = arrival.path;
-    if (!AsciiLower(arrival.path).ends_with(".zip") && FormatOfSource(load.job).empty()) {
+    const OpenPgpKeys& keys = load.job.source_definition.openpgp;
+    if (const Status status = openpgp::CheckHasKeys(arrival.path, "", /*is_target=*/false, keys);
+        !status.ok())
+      return TurnDown(arrival, ReportOf(arrival.path, status));
+    if (!FileName::Of(arrival.path).is_zip() && FormatOfSource(load.job).empty()) {
       const Status unknown =
           Refuse({ErrorCode::kWrongFormat,
                   "the name does not tell the format; state format, or narrow the source, as in *.csv"});
@@ -196,14 +211,16 @@ class FileFeed {
     receipt.is_to_go = inbox_.after_load() != AfterLoad::kLeave;
     receipt.supersedes = ruling.supersedes;
     for (const Arrival* other : passed_over_) receipt.passed_over.push_back(other->facts);
-    load.last_check = [&] { return HasChanged(arrival) ? ChangedMeanwhile() : Status::OK(); };
+    load.last_check = [&]() -> Status {
+      return TRY(HasChanged(arrival)) ? ChangedMeanwhile() : Status::OK();
+    };
 
     FileReport report = loader_.Execute(std::move(load));
     if (!IsDone(report)) {
       // After a failure it is not known whether the commit took place, until the next run reads the receipts.
       has_failed_ = report.verdict != Verdict::kRefused;
       const bool is_for_change = !has_failed_ || report.reason.contains("changed while");
-      return TurnDown(arrival, is_for_change && HasChanged(arrival)
+      return TurnDown(arrival, is_for_change && HasChanged(arrival).ValueOr(false)
                                    ? ReportOf(arrival.path, ChangedMeanwhile())
                                    : std::move(report));
     }
@@ -255,11 +272,11 @@ class FileFeed {
       passed_over_.clear();
     }
     if (feed_.quarantine.empty() || report.verdict != Verdict::kRefused || arrival.is_in_archive ||
-        HasChanged(arrival)) {
+        HasChanged(arrival).ValueOr(true)) {
       Hold(arrival, std::move(report));
       return Status::OK();
     }
-    const std::string name = inbox_.NameInQuarantine(arrival.facts);
+    const std::string name = TRY(inbox_.NameInQuarantine(arrival.facts));
     if (refused_ == arrival.path) refused_ = inbox_.PathInQuarantine(name);
     report.notes.push_back("the file is moved to " + inbox_.PathInQuarantine(name));
     Hold(arrival, std::move(report), name);

@@ -5,8 +5,11 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "base/uri.h"
 #include "feed/content.h"
 #include "feed/state.h"
+#include "stores/endpoint.h"
+#include "stores/openpgp/openpgp.h"
 
 namespace flatbed {
 namespace {
@@ -14,8 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kDigitsInName = 12;
-
-std::string_view LastPart(std::string_view path) { return path.substr(path.find_last_of('/') + 1); }
 
 // Without its extensions.
 std::string StemOf(const std::string& path) {
@@ -30,14 +31,9 @@ std::string SecondNameOf(const FileFacts& file) {
   return Formatted("{}.{}{}", stem, mark, file.name.substr(stem.size()));
 }
 
-std::string NameIn(const std::string& folder, const FileFacts& file, Store& store) {
-  const std::string path = folder + "/" + file.name;
-  return !store.Find(path) || HasContent(path, file) ? file.name : SecondNameOf(file);
-}
-
-std::string FolderOf(const Feed& feed, const std::string& stated) {
-  const fs::path folder = fs::path(feed.folder) / stated;
-  return folder.has_filename() ? folder : folder.parent_path();
+Result<std::string> NameIn(const Location& folder, const FileFacts& file) {
+  const Location place{folder.store, folder.path + "/" + file.name};
+  return !TRY(place.store->Has(place.path)) || TRY(HasContent(place, file)) ? file.name : SecondNameOf(file);
 }
 
 // The feed's own files and folders, as full paths.
@@ -53,7 +49,7 @@ std::vector<std::string> OwnPaths(const Feed& feed, const Job& job, const RunOpt
   if (job.target_database && !job.target_database->path.empty()) {
     for (const char* end : {"", "-wal", "-shm", "-journal"}) paths.push_back(job.target_database->path + end);
   }
-  std::ranges::transform(paths, paths.begin(), FullPath);
+  std::ranges::transform(paths, paths.begin(), AddressOf);
   return paths;
 }
 
@@ -71,18 +67,24 @@ bool Precedes(const Feed& feed, const FileFacts& a, const FileFacts& b) {
 Result<Inbox> Inbox::Open(const Feed& feed, const Route& route, const RunOptions& options) {
   Inbox inbox(feed);
   std::vector<std::string> own = OwnPaths(feed, route.job, options);
-  inbox.archive_ = FolderOf(feed, feed.archive.empty() ? "archive" : feed.archive);
+  const Location source =
+      TRY(openpgp::LocateDecrypted(route.job.source, route.job.source_definition.openpgp));
+  inbox.archive_ =
+      TRY(FolderInSameStore(source.path, feed.archive.empty() ? "archive" : feed.archive, feed.folder));
   if (inbox.after_load() == AfterLoad::kArchive || !feed.archive.empty())
-    own.push_back(FullPath(inbox.archive_));
-  if (!feed.quarantine.empty()) own.push_back(FullPath(inbox.quarantine_ = FolderOf(feed, feed.quarantine)));
+    own.push_back(AddressOf(inbox.archive_));
+  if (!feed.quarantine.empty()) {
+    inbox.quarantine_ = TRY(FolderInSameStore(source.path, feed.quarantine, feed.folder));
+    own.push_back(AddressOf(inbox.quarantine_));
+  }
+  if (!feed.rejects.empty()) own.push_back(AddressOf(TRY(FindFile(feed.rejects, feed.folder))));
 
-  ARROW_ASSIGN_OR_RAISE(const Location source, Locate(route.job.source));
   const auto is_apart = [&](const ObjectInfo& entry) {
     const std::string_view name = LastPart(entry.path);
     if (!entry.is_folder && !feed.marker.empty() && name.ends_with(feed.marker)) return true;
     const auto may_be = [&](const std::string& path) { return path.ends_with(name); };
     return (entry.is_folder || std::ranges::any_of(own, may_be)) &&
-           std::ranges::contains(own, FullPath(entry.path));
+           std::ranges::contains(own, AddressOf(entry.path));
   };
   ARROW_ASSIGN_OR_RAISE(inbox.listing_, Listing::OfInbox(source, is_apart));
   if (inbox.listing_) {
@@ -90,17 +92,18 @@ Result<Inbox> Inbox::Open(const Feed& feed, const Route& route, const RunOptions
   } else {
     const fs::path path = source.path;
     inbox.root_ = {source.store, path.has_parent_path() ? path.parent_path() : "."};
-    if (const auto file = source.store->Find(source.path)) {
+    if (const auto file = TRY(source.store->Find(source.path))) {
       inbox.single_.push_back({.name = source.path, .relative = path.filename(), .info = *file});
-    } else if (!path.has_extension() || !source.store->Find(inbox.root_.path)) {
+    } else if (source.store->has_empty_folders() &&
+               (!path.has_extension() || !TRY(source.store->Has(inbox.root_.path)))) {
       return Status::IOError("the source ", Printable(source.path), " does not exist");
     }
   }
-  const std::string root = FullPath(inbox.root_.path);
+  const std::string root = AddressOf(inbox.root_.path);
   for (const std::string& folder :
        {route.job.target_database ? "" : route.job.target.value_or(""),
         inbox.after_load() == AfterLoad::kArchive ? inbox.archive_ : "", inbox.quarantine_}) {
-    if (!folder.empty() && FullPath(folder) == root) {
+    if (!folder.empty() && AddressOf(folder) == root) {
       return Mistake("{}: the feed both reads and writes the folder {}, and would load its own files",
                      feed.PlaceOf("source"), Printable(folder));
     }
@@ -109,12 +112,13 @@ Result<Inbox> Inbox::Open(const Feed& feed, const Route& route, const RunOptions
 }
 
 std::string Inbox::PathOf(const std::string& name) const {
-  return (fs::path(root_.path) / name).lexically_normal();
+  return store().is_local() ? (fs::path(root_.path) / name).lexically_normal().string()
+                            : Joined(root_.path, name);
 }
 
-std::optional<ObjectInfo> Inbox::FindMarker(const std::string& path) const {
+Result<std::optional<ObjectInfo>> Inbox::FindMarker(const std::string& path) const {
   for (const std::string& stem : {path, fs::path(path).replace_extension().string(), StemOf(path)}) {
-    if (auto marker = store().Find(stem + feed_.marker)) return marker;
+    if (auto marker = TRY(store().Find(stem + feed_.marker))) return marker;
   }
   return std::nullopt;
 }
@@ -125,22 +129,26 @@ AfterLoad Inbox::after_load() const {
 
 // It goes before its file, since one that was left behind would vouch for the next upload of that name.
 Status Inbox::RemoveMarker(const std::string& path) const {
-  const std::optional<ObjectInfo> marker = feed_.marker.empty() ? std::nullopt : FindMarker(path);
+  if (feed_.marker.empty()) return Status::OK();
+  const std::optional<ObjectInfo> marker = TRY(FindMarker(path));
   if (!marker) return Status::OK();
   const std::string start = marker->path.substr(0, marker->path.size() - feed_.marker.size()) + ".";
-  const auto shares_it = [&](const ListedFile& other) {
-    return other.info.path.starts_with(start) && other.info.path != path && store().Find(other.info.path);
-  };
-  return start != path + "." && std::ranges::any_of(files(), shares_it) ? Status::OK()
-                                                                        : store().Remove(marker->path);
+  if (start == path + ".") return store().Remove(marker->path);
+  for (const ListedFile& other : files()) {
+    const bool may_share_it = other.info.path.starts_with(start) && other.info.path != path;
+    if (may_share_it && TRY(store().Has(other.info.path))) return Status::OK();
+  }
+  return store().Remove(marker->path);
 }
 
 Status Inbox::Send(const std::string& path, const FileFacts& file, const std::string& folder) const {
-  const std::string to = folder.empty() ? "" : folder + "/" + NameIn(folder, file, store());
+  std::string to;
+  if (!folder.empty()) to = folder + "/" + TRY(NameIn(At(folder), file));
   // A copy that is there already came with an earlier delivery, or with a move that was cut short.
-  const bool is_moved = !to.empty() && !(store().Find(to) && HasContent(to, file));
+  const bool is_moved = !to.empty() && !TRY(HasContent(At(to), file));
   if (is_moved) ARROW_RETURN_NOT_OK(store().MakeFolders(fs::path(to).parent_path()));
-  const std::optional<ObjectInfo> now = store().Find(path);
+  store().Unpin(path);
+  const std::optional<ObjectInfo> now = TRY(store().Find(path));
   if (!now || now->version != file.version) return Status::OK();
   ARROW_RETURN_NOT_OK(RemoveMarker(path));
   return is_moved ? store().Move(path, to) : store().Remove(path);
@@ -151,15 +159,15 @@ Status Inbox::Dismiss(const std::string& path, const FileFacts& file) const {
   return Send(path, file, after_load() == AfterLoad::kArchive ? archive_ : "");
 }
 
-std::optional<std::string> Inbox::FindInArchive(const FileFacts& file) const {
+Result<std::optional<std::string>> Inbox::FindInArchive(const FileFacts& file) const {
   for (const std::string& name : {SecondNameOf(file), file.name}) {
-    if (std::string path = archive_ + "/" + name; HasContent(path, file)) return path;
+    if (std::string path = archive_ + "/" + name; TRY(HasContent(At(path), file))) return std::optional(path);
   }
   return std::nullopt;
 }
 
-std::string Inbox::NameInQuarantine(const FileFacts& file) const {
-  return NameIn(quarantine_, file, store());
+Result<std::string> Inbox::NameInQuarantine(const FileFacts& file) const {
+  return NameIn(At(quarantine_), file);
 }
 
 Status Inbox::Quarantine(const std::string& path, const FileFacts& file) const {

@@ -25,19 +25,21 @@ class Inbox {
 
   // In order of their names, and without markers.
   const std::vector<ListedFile>& files() const { return listing_ ? listing_->files() : single_; }
+  // It decrypts what it opens, if the source has keys.
   Store& store() const { return *root_.store; }
   // Of a file that has that name in the ledger, for people.
   std::string PathOf(const std::string& name) const;
-  std::optional<ObjectInfo> FindMarker(const std::string& path) const;
+  Location At(const std::string& path) const { return {root_.store, path}; }
+  Result<std::optional<ObjectInfo>> FindMarker(const std::string& path) const;
 
   AfterLoad after_load() const;
   // Archives or deletes the file and its marker, unless it is no longer that version.
   Status Dismiss(const std::string& path, const FileFacts& file) const;
   // The path of that content in the archive, if it is there.
-  std::optional<std::string> FindInArchive(const FileFacts& file) const;
+  Result<std::optional<std::string>> FindInArchive(const FileFacts& file) const;
 
   // The name that the file is to have in the quarantine.
-  std::string NameInQuarantine(const FileFacts& file) const;
+  Result<std::string> NameInQuarantine(const FileFacts& file) const;
   std::string PathInQuarantine(const std::string& name) const { return quarantine_ + "/" + name; }
   Status Quarantine(const std::string& path, const FileFacts& file) const;
 

@@ -13,7 +13,7 @@ std::string PathIn(const std::string& state_folder) { return state_folder + "/jo
 
 Result<Journal> Journal::Read(const std::string& state_folder) {
   const std::string path = PathIn(state_folder);
-  if (!LocalStore()->Find(path)) return Journal();
+  if (!TRY(LocalStore()->Has(path))) return Journal();
   ARROW_ASSIGN_OR_RAISE(const auto file, LocalStore()->Open(path));
   ARROW_ASSIGN_OR_RAISE(const std::string text, file->ReadString(0, file->size().value_or(0)));
   return FromJson(text, Printable(path));

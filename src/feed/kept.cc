@@ -6,6 +6,7 @@
 #include "engine/input.h"
 #include "engine/lookup.h"
 #include "stores/compression.h"
+#include "stores/openpgp/openpgp.h"
 #include "values/arrow_types.h"
 #include "values/names.h"
 
@@ -131,7 +132,7 @@ void DeclareKeptFields(const Kept& kept, bool is_json, Definition& definition) {
 
 std::string FormatOfSource(const Job& job) {
   Definition definition = job.source_definition;
-  const auto location = Locate(job.source);
+  const auto location = openpgp::LocateDecrypted(job.source, definition.openpgp);
   if (!definition.format.empty() || !location.ok()) return definition.format;
   SourceRequest request{.object = location->store->Open(location->path).ValueOr(nullptr)};
   const std::string start = request.object ? request.object->ReadString(0, 64).ValueOr("") : "";

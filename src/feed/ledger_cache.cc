@@ -138,7 +138,7 @@ bool LedgerCache::Apply(std::string_view text, Ledger& ledger) {
 }
 
 Status LedgerCache::ReadInto(Ledger& ledger) {
-  if (!LocalStore()->Find(path_)) return Status::OK();
+  if (!TRY(LocalStore()->Has(path_))) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(auto file, LocalStore()->Open(path_));
   BytesCursor cursor(std::move(file), 0);
   for (std::string start_of_line;;) {

@@ -5,7 +5,7 @@
 #include "base/formatted.h"
 #include "base/text.h"
 #include "feed/advice.h"
-#include "stores/local/local_store.h"
+#include "stores/endpoint.h"
 
 namespace flatbed {
 
@@ -42,9 +42,12 @@ Status Loader::Prepare(Load& load) {
   job.open_target = &book_.target();
   job.overwrite = run_.options.overwrite && job.mode == Mode::kReplace;
   job.supersedes = load.receipt.supersedes;
-  if (job.source_definition.on_error == OnError::kRejectRows) {
+  const Feed& feed = run_.feed;
+  const bool has_place = !feed.rejects.empty() || !job.source_definition.openpgp.Decrypts();
+  if (job.source_definition.on_error == OnError::kRejectRows && has_place) {
     job.rejects_folder = run_.state_folder + "/rejects";
-    ARROW_RETURN_NOT_OK(LocalStore()->MakeFolders(job.rejects_folder));
+    if (!feed.rejects.empty()) job.rejects_folder = TRY(FindFile(feed.rejects, feed.folder));
+    ARROW_RETURN_NOT_OK(TRY(Locate(job.rejects_folder)).store->MakeFolders(job.rejects_folder));
   }
   if (!run_.feed.watermark.field.empty()) {
     ARROW_ASSIGN_OR_RAISE(job.transformations.delivered, book_.RecallDelivered(run_.feed.watermark));

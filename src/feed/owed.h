@@ -10,7 +10,7 @@ namespace flatbed {
 
 // Marks the arrivals that are owed, and puts those of the archive before them. Returns the files that are
 // nowhere to be found.
-std::vector<FileFacts> FindOwed(const Feed& feed, const Book& book, const Inbox& inbox,
-                                std::vector<Arrival>& arrivals);
+Result<std::vector<FileFacts>> FindOwed(const Feed& feed, const Book& book, const Inbox& inbox,
+                                        std::vector<Arrival>& arrivals);
 
 }  // namespace flatbed

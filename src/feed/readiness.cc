@@ -14,10 +14,12 @@ constexpr Duration kSettleInMidLine = std::chrono::minutes(1);
 
 // Other files show by themselves that they were cut short.
 bool EndsInMidLine(const Arrival& arrival, const Definition& source, Store& store) {
+  // In a store of objects, a file appears whole.
+  if (source.openpgp.WrapsSource() || !store.has_empty_folders()) return false;
   const std::string format = FormatOfSource({.source = arrival.path, .source_definition = source});
   if ((format != "delimited" && format != "fixed") ||
-      FileName::Of(arrival.path).compression != Compression::kNone ||
-      AsciiLower(arrival.path).ends_with(".zip") || arrival.facts.size == 0)
+      FileName::Of(arrival.path).compression != Compression::kNone || FileName::Of(arrival.path).is_zip() ||
+      arrival.facts.size == 0)
     return false;
   const auto file = store.Open(arrival.path);
   constexpr int64_t kTailBytes = 16;
@@ -39,7 +41,8 @@ void Sleep(Duration duration, const std::stop_token& stop) {
 
 }  // namespace
 
-void AwaitReadiness(Run& run, const Inbox& inbox, const Definition& source, std::vector<Arrival>& arrivals) {
+Status AwaitReadiness(Run& run, const Inbox& inbox, const Definition& source,
+                      std::vector<Arrival>& arrivals) {
   const Feed& feed = run.feed;
   const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now()).time_since_epoch();
   Duration longest{0};
@@ -47,7 +50,7 @@ void AwaitReadiness(Run& run, const Inbox& inbox, const Definition& source, std:
   for (Arrival& arrival : arrivals) {
     if (arrival.owed_place) continue;
     if (!feed.marker.empty()) {
-      const std::optional<ObjectInfo> marker = inbox.FindMarker(arrival.path);
+      const std::optional<ObjectInfo> marker = TRY(inbox.FindMarker(arrival.path));
       if (!marker) arrival.readiness = Readiness::kUnmarked;
       // A marker that is older than its file may be left from the last delivery.
       if (!marker || marker->modified >= arrival.facts.modified) continue;
@@ -64,19 +67,20 @@ void AwaitReadiness(Run& run, const Inbox& inbox, const Definition& source, std:
     awaited.push_back(&arrival);
     longest = std::max(longest, left);
   }
-  if (awaited.empty()) return;
+  if (awaited.empty()) return Status::OK();
   if (longest > std::chrono::seconds(1)) {
     run.Note(Formatted("waiting {} for {} to settle; settle: 0s takes files at once",
                        std::chrono::ceil<std::chrono::seconds>(longest),
                        Counted(std::ssize(awaited), "file")));
   }
   Sleep(longest, run.options.stop);
-  if (run.is_stopped()) return;
+  if (run.is_stopped()) return Status::OK();
   for (Arrival* arrival : awaited) {
-    const std::optional<ObjectInfo> file = inbox.store().Find(arrival->path);
+    const std::optional<ObjectInfo> file = TRY(inbox.store().Find(arrival->path));
     if (!file || file->version == arrival->facts.version)
       arrival->readiness = file ? Readiness::kReady : Readiness::kGone;
   }
+  return Status::OK();
 }
 
 }  // namespace flatbed

@@ -23,6 +23,6 @@ struct Arrival {
 };
 
 // Sets the readiness of each. If the run may wait, it does so once, for all.
-void AwaitReadiness(Run& run, const Inbox& inbox, const Definition& source, std::vector<Arrival>& arrivals);
+Status AwaitReadiness(Run& run, const Inbox& inbox, const Definition& source, std::vector<Arrival>& arrivals);
 
 }  // namespace flatbed

@@ -7,7 +7,6 @@
 #include "engine/described_by.h"
 #include "engine/many_tables.h"
 #include "formats/delta/delta.h"
-#include "stores/local/staging.h"
 
 namespace flatbed {
 namespace {
@@ -26,7 +25,8 @@ Result<Definition> DefinitionOf(const FeedEnd& end, const Feed& feed, Role role)
 Status CheckHasLocation(const FeedEnd& end, const Definition& definition, const Feed& feed,
                         std::string_view key) {
   if (end.location == "-") return Mistake("{}: a feed's {} cannot be a stream", feed.PlaceOf(key), key);
-  if (!end.location.empty() || !definition.connection.empty()) return Status::OK();
+  if (!end.location.empty() || !definition.connection.empty() || !definition.location.empty())
+    return Status::OK();
   return Mistake("{}: the {} needs a location or a connection", feed.PlaceOf(key), key);
 }
 
@@ -40,9 +40,9 @@ std::string WithoutUser(std::string url) {
 // Paths are relative only if the target lies in the feed's folder, and so moves with it. Otherwise a copy of
 // that folder would pass for the same feed.
 Identity IdentityOf(const Feed& feed, const Job& job) {
-  const std::string home = FullPath(feed.folder.empty() ? "." : feed.folder);
+  const std::string home = AddressOf(feed.folder);
   const std::string target = job.target_database ? job.target_database->path : job.target.value_or("");
-  const bool is_portable = !target.empty() && LiesWithin(FullPath(target), home);
+  const bool is_portable = !target.empty() && LiesWithin(AddressOf(target), home);
   const auto name_of = [&](const std::string& file, const std::optional<Connection>& database,
                            const Definition& definition) {
     std::string name = FullNameOf(file, database);
@@ -60,8 +60,8 @@ Result<SourceKind> KindOf(const Job& job) {
   if (job.source_database) return SourceKind::kDatabase;
   ARROW_ASSIGN_OR_RAISE(const Location source, Locate(job.source));
   const std::string& format = job.source_definition.format;
-  return format == "delta" || (format.empty() && IsDeltaTable(source)) ? SourceKind::kDeltaTable
-                                                                       : SourceKind::kFiles;
+  return format == "delta" || (format.empty() && TRY(IsDeltaTable(source))) ? SourceKind::kDeltaTable
+                                                                            : SourceKind::kFiles;
 }
 
 Status CheckKeysApply(const Feed& feed, const Route& route) {
@@ -130,12 +130,7 @@ Result<Routes> RoutesOf(const Feed& feed, int threads) {
 
 std::string FullNameOf(const std::string& file, const std::optional<Connection>& database) {
   if (database && database->path.empty()) return WithoutUser(database->Address());
-  return FullPath(database ? database->path : file);
-}
-
-std::string FullPath(const std::string& path) {
-  const fs::path full = FinalPath(path);
-  return full.has_filename() ? full : full.parent_path();
+  return AddressOf(database ? database->path : file);
 }
 
 bool LiesWithin(std::string_view path, std::string_view folder) {

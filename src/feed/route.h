@@ -32,9 +32,7 @@ Result<Job> UnlocatedJobOf(const Feed& feed, int threads);
 // Of a located end: the full path of its file, or its server's address without a user.
 std::string FullNameOf(const std::string& file, const std::optional<Connection>& database);
 
-// Absolute, through any links, and without a final slash.
-std::string FullPath(const std::string& path);
-// Or is it. Both are full paths.
+// Or is it. Both are as AddressOf gives them.
 bool LiesWithin(std::string_view path, std::string_view folder);
 
 }  // namespace flatbed

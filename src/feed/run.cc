@@ -25,8 +25,10 @@ Result<bool> PinNewVersion(const Account& account, Loader::Load& load) {
   ARROW_ASSIGN_OR_RAISE(const Location table, Locate(load.job.source));
   ARROW_ASSIGN_OR_RAISE(const delta::Segment segment, delta::FindSegment(table, version));
   const std::string name = Formatted("_delta_log/{:020}.json", segment.version);
-  const Result<Content> commit = ReadContent(table.path + "/" + name, name);
-  if (!commit.ok()) return true;
+  const std::string path = table.path + "/" + name;
+  const Result<Content> commit = ReadContent({table.store, path}, name);
+  if (!commit.ok() && !TRY(table.store->Has(path))) return true;
+  ARROW_RETURN_NOT_OK(commit);
   version = segment.version;
   load.receipt.file = commit->facts;
   const Entry* const known = account.Find(name);

@@ -38,7 +38,7 @@ std::string StatePathOf(const Feed& feed, const std::string& state) {
 
 Result<std::string> StateFolderOf(const Feed& feed, const std::string& state) {
   std::string folder = StatePathOf(feed, state);
-  if (LocalStore()->Find(folder)) return folder;
+  if (TRY(LocalStore()->Has(folder))) return folder;
   const fs::path root = fs::path(folder).parent_path();
   ARROW_RETURN_NOT_OK(LocalStore()->MakeFolders(root.parent_path()));
   for (const std::string& path : {root.string(), folder}) {

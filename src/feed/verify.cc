@@ -58,12 +58,13 @@ class Verifier {
     for (const Entry& entry : account.entries()) {
       if (!entry.is_loaded() || entry.is_outdone || !entry.has_rows) continue;
       const std::string path = inbox.PathOf(entry.file.name);
-      const std::string found =
-          HasContent(path, entry.file) ? path : inbox.FindInArchive(entry.file).value_or("");
+      std::string found = path;
+      if (!TRY(HasContent(inbox.At(path), entry.file)))
+        found = TRY(inbox.FindInArchive(entry.file)).value_or("");
       files_.emplace_back(&entry, found);
       if (!found.empty()) {
         ++unchanged;
-      } else if (!entry.is_to_go && account.Find(entry.file.name) == &entry && inbox.store().Find(path)) {
+      } else if (!entry.is_to_go && account.Find(entry.file.name) == &entry && TRY(inbox.store().Has(path))) {
         verified_.Mismatch(path + " has changed since it was loaded");
       } else {
         ++gone;

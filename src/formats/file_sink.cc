@@ -1,11 +1,13 @@
 #include "formats/file_sink.h"
 
-#include <algorithm>
+#include "stores/openpgp/openpgp.h"
 
 namespace flatbed {
 
 Status FileSink::Stage(const SinkRequest& request) {
-  return Use(request.location.store).Stage(request.location.path, {.mode = request.mode}).Value(&file_);
+  const auto& [store, path] = request.location;
+  auto file = TRY(Use(store).Stage(path, {.mode = request.mode}));
+  return openpgp::Encrypting(std::move(file), path, request.definition.openpgp).Value(&file_);
 }
 
 Status FileSink::Write(std::string_view bytes) {
@@ -34,7 +36,10 @@ Status StagedSink::Commit(std::span<const std::string> handles, std::string_view
 }
 
 Result<bool> StagedSink::Recover(std::span<const std::string> handles) {
-  return std::ranges::all_of(handles, [&](const std::string& handle) { return store_->IsPublished(handle); });
+  for (const std::string& handle : handles) {
+    if (!TRY(store_->IsPublished(handle))) return false;
+  }
+  return true;
 }
 
 }  // namespace flatbed

@@ -13,6 +13,7 @@
 #include "formats/orc/orc.h"
 #include "formats/parquet/parquet.h"
 #include "stores/compression.h"
+#include "stores/openpgp/openpgp.h"
 #include "stores/seekable.h"
 #include "values/zone.h"
 
@@ -80,6 +81,8 @@ std::string_view DelimiterImplied(std::string_view path) {
 Result<const Format*> SettleFormat(std::string_view path, std::string_view first_bytes, bool is_target,
                                    Definition& definition) {
   const std::string extension = FileName::Of(path).extension;
+  if (definition.format != "binary")
+    ARROW_RETURN_NOT_OK(openpgp::CheckHasKeys(path, first_bytes, is_target, definition.openpgp));
   if (definition.format.empty()) {
     definition.format = FormatImplied(path, extension, first_bytes, is_target, definition);
   }
@@ -89,6 +92,9 @@ Result<const Format*> SettleFormat(std::string_view path, std::string_view first
                    Printable(path), is_target ? "--out" : "--in");
   }
 
+  if (format->access == Access::kFolder &&
+      (is_target ? definition.openpgp.WrapsTarget() : definition.openpgp.WrapsSource()))
+    return Mistake("the files of a Delta table cannot be wrapped in OpenPGP");
   if (!definition.delimiter && is_target) definition.delimiter = Token{std::string(DelimiterImplied(path))};
   ARROW_RETURN_NOT_OK(Complete(definition));
   if (is_target && !definition.records.empty()) {

@@ -121,6 +121,10 @@ Result<StepPlan> StepPlan::Make(const Description& source, const Transformations
       if (field->sensitive) plan.secrets.insert(FoldedName(field->name));
     }
   }
+  if (source.definition.openpgp.Decrypts()) {
+    for (const Field& field : source.AllFields()) plan.secrets.insert(FoldedName(field.name));
+    for (const auto& each : plan.target_fields) plan.secrets.insert(FoldedName(each.field.name));
+  }
   // A column that is merely kept may be the one from which a path picks a secret.
   const auto is_picked_secret = [](const Field& field) { return field.sensitive && !field.path.empty(); };
   const bool picks_secret = std::ranges::any_of(source.definition.fields, is_picked_secret);

@@ -115,6 +115,12 @@ class DecompressingStream final : public Stream {
 FileName FileName::Of(std::string_view path) {
   std::filesystem::path name = AsciiLower(path.substr(0, path.find_last_not_of('/') + 1));
   FileName parts;
+  // Alone, .asc is also a name for plain ASCII.
+  if (const std::string ending = name.extension();
+      ending == ".gpg" || ending == ".pgp" || (ending == ".asc" && name.stem().has_extension())) {
+    parts.openpgp_ending = ending;
+    name = name.stem();
+  }
   if (const auto* scheme = std::ranges::find(kSchemes, name.extension().string(), &Scheme::extension);
       scheme != kSchemes.end()) {
     parts.compression = scheme->compression;

@@ -13,10 +13,13 @@ namespace flatbed {
 
 enum class Compression : uint8_t { kNone, kGzip, kZstd, kBz2 };
 
-// What a file's name says. For "June.CSV.gz": the extension "csv", and gzip.
+// What a file's name says. For "June.CSV.gz.pgp": the extension "csv", gzip, and ".pgp".
 struct FileName {
   std::string extension;
   Compression compression = Compression::kNone;
+  std::string openpgp_ending;
+
+  bool is_zip() const { return extension == "zip" && compression == Compression::kNone; }
 
   static FileName Of(std::string_view path);
 };

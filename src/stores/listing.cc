@@ -9,14 +9,20 @@
 #include "base/formatted.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/uri.h"
+#include "stores/compression.h"
+#include "stores/remote/background.h"
+#include "stores/remote/hidden_names.h"
 
 namespace flatbed {
 namespace {
 
 using Patterns = std::span<const std::string>;
 
-std::string_view LastPart(std::string_view path) { return path.substr(path.find_last_of('/') + 1); }
-bool IsZip(std::string_view path) { return AsciiLower(path).ends_with(".zip"); }
+bool Matches(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+}
+bool IsZip(std::string_view path) { return FileName::Of(path).is_zip(); }
 
 }  // namespace
 
@@ -64,18 +70,26 @@ class Listing::Walk {
   Status AddFolder(const ObjectInfo& folder, const std::string& prefix, Patterns patterns) {
     if (std::ranges::contains(ancestors_, folder.version) && !folder.version.empty())
       return Mistake("{} leads back to a folder that holds it", Printable(folder.path));
-    ARROW_ASSIGN_OR_RAISE(const std::vector<ObjectInfo> entries, store_.List(folder.path));
-    if (std::ranges::any_of(entries,
-                            [](const ObjectInfo& each) { return LastPart(each.path) == "_delta_log"; })) {
+    ARROW_ASSIGN_OR_RAISE(const std::vector<ObjectInfo> entries, List(folder.path));
+    const auto has = [&](std::string_view name) {
+      return std::ranges::any_of(entries,
+                                 [&](const ObjectInfo& each) { return LastPart(each.path) == name; });
+    };
+    if (has("_delta_log")) {
       return Mistake(
           "{} is a Delta table, whose files are not its rows; name the folder alone, with no other format",
           Printable(folder.path));
     }
+    if (has(remote::kPlanName))
+      return Status::IOError(Printable(folder.path),
+                             " has a copy half in place; the next copy to it finishes that");
     // A feed takes _SUCCESS away while it moves the files of a load (formats/lake/folder_history.h).
-    if (store_.Find(folder.path + "/_flatbed/pending") && !store_.Find(folder.path + "/_SUCCESS")) {
+    if (has("_flatbed") && TRY(store_.Has(folder.path + "/_flatbed/pending")) &&
+        !TRY(store_.Has(folder.path + "/_SUCCESS"))) {
       return Status::IOError(Printable(folder.path),
                              " has a load half in place; try again once the feed that writes it has run");
     }
+    if (!store_.is_local()) ListAhead(entries, patterns);
     ancestors_.push_back(folder.version);
     for (const ObjectInfo& entry : entries) ARROW_RETURN_NOT_OK(AddMatch(entry, prefix, patterns));
     ancestors_.pop_back();
@@ -106,6 +120,21 @@ class Listing::Walk {
   }
 
  private:
+  void ListAhead(std::span<const ObjectInfo> entries, Patterns patterns) {
+    for (const ObjectInfo& entry : entries) {
+      const std::string name(LastPart(entry.path));
+      if (!entry.is_folder || IsLeftOut(name, /*is_folder=*/true) ||
+          (!patterns.empty() && !Matches(patterns[0], name)))
+        continue;
+      listed_ahead_.try_emplace(entry.path, [this, path = entry.path] { return store_.List(path); });
+    }
+  }
+
+  Result<std::vector<ObjectInfo>> List(const std::string& folder) {
+    const auto ahead = listed_ahead_.extract(folder);
+    return ahead ? ahead.mapped().Await() : store_.List(folder);
+  }
+
   Status AddMatch(const ObjectInfo& entry, const std::string& prefix, Patterns patterns) {
     if (is_apart_ && is_apart_(entry)) return Status::OK();
     const std::string name(LastPart(entry.path));
@@ -116,8 +145,7 @@ class Listing::Walk {
         ARROW_RETURN_NOT_OK(AddFolder(entry, prefix + name + "/", patterns));
       return AddMatch(entry, prefix, patterns.subspan(1));
     }
-    if (!patterns.empty() && fnmatch(patterns[0].c_str(), name.c_str(), FNM_CASEFOLD) != 0)
-      return Status::OK();
+    if (!patterns.empty() && !Matches(patterns[0], name)) return Status::OK();
     // What is left out can still be asked for, as by _*.csv or *.tmp.
     if (is_left_out && (patterns.empty() || !IsLeftOut(patterns[0], entry.is_folder))) return Status::OK();
     const Patterns rest = patterns.subspan(patterns.empty() ? 0 : 1);
@@ -137,6 +165,7 @@ class Listing::Walk {
   bool opens_archives_;
   const IsApart& is_apart_;
   std::vector<std::string> ancestors_;
+  std::map<std::string, remote::Errand<Result<std::vector<ObjectInfo>>>> listed_ahead_;
 };
 
 Result<std::shared_ptr<Listing>> Listing::Of(const Location& location, bool opens_archives) {
@@ -152,7 +181,8 @@ Result<std::shared_ptr<Listing>> Listing::Make(const Location& location, bool op
   const std::string& path = location.path;
   auto listing = std::make_shared<Listing>();
   listing->root_ = location;
-  std::optional<ObjectInfo> root = path == "-" ? std::nullopt : location.store->Find(path);
+  if (path == "-") return nullptr;
+  std::optional<ObjectInfo> root = TRY(location.store->Find(path));
   std::vector<std::string> patterns;
   if (const size_t wildcard = path.find_first_of("*?["); !root && wildcard != std::string::npos) {
     const size_t cut = path.find_last_of('/', wildcard) + 1;
@@ -160,7 +190,7 @@ Result<std::shared_ptr<Listing>> Listing::Make(const Location& location, bool op
     for (const auto part : path.substr(cut) | std::views::split('/')) {
       if (!part.empty()) patterns.emplace_back(std::string_view(part));
     }
-    root = location.store->Find(listing->root_.path);
+    root = TRY(location.store->Find(listing->root_.path));
   } else if (!root || !(root->is_folder || (opens_archives && IsZip(path)))) {
     return nullptr;
   }
@@ -171,7 +201,7 @@ Result<std::shared_ptr<Listing>> Listing::Make(const Location& location, bool op
   std::vector<ListedFile>& files = listing->files_;
   if (files.empty() && root && !root->is_folder)
     return Refuse({ErrorCode::kWrongFormat, "the zip has no file to read"});
-  if (files.empty() && !(is_apart && root))
+  if (files.empty() && !(is_apart && (root || !location.store->has_empty_folders())))
     return Status::IOError(patterns.empty() ? "there is no file to read in " : "no file matches ",
                            Printable(path));
   if (!std::ranges::is_sorted(files, PrecedesByName, &ListedFile::relative))
@@ -184,6 +214,12 @@ Result<std::shared_ptr<Listing>> Listing::Make(const Location& location, bool op
   return listing;
 }
 
+std::shared_ptr<Object> Listing::PinFrom(size_t first) {
+  if (root_.store->is_local()) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  return pins_.Reach(*root_.store, first, files_.size(), [&](size_t index) { return files_[index].info; });
+}
+
 Result<std::shared_ptr<Object>> Listing::Open(const ListedFile& file) {
   const auto open = [&]() -> Result<std::shared_ptr<Object>> {
     ARROW_ASSIGN_OR_RAISE(auto object, root_.store->Open(file.info.path));
@@ -191,7 +227,10 @@ Result<std::shared_ptr<Object>> Listing::Open(const ListedFile& file) {
       return Status::IOError(Printable(file.info.path), " changed while it was being read");
     return object;
   };
-  if (!file.entry) return open();
+  if (!file.entry) {
+    const auto pinned = PinFrom(&file - files_.data());
+    return open();
+  }
   std::unique_lock lock(mutex_);
   if (archive_path_ != file.info.path) {
     ARROW_ASSIGN_OR_RAISE(auto object, open());

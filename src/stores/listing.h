@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "stores/pins.h"
 #include "stores/store.h"
 #include "stores/zip.h"
 
@@ -39,7 +40,7 @@ class Listing {
   const std::vector<ListedFile>& files() const { return files_; }
   // The folder or archive.
   const Location& root() const { return root_; }
-  // As it was listed, or not at all. Thread-safe.
+  // One of files(), as it was listed or not at all. Thread-safe.
   Result<std::shared_ptr<Object>> Open(const ListedFile& file);
   // Changes only what people see.
   void SetName(size_t file, std::string name) { files_[file].name = std::move(name); }
@@ -49,10 +50,12 @@ class Listing {
 
   static Result<std::shared_ptr<Listing>> Make(const Location& location, bool opens_archives,
                                                const IsApart& is_apart);
+  std::shared_ptr<Object> PinFrom(size_t first);
 
   Location root_;
   std::vector<ListedFile> files_;
   std::mutex mutex_;
+  Pins pins_;
   std::string archive_path_;
   std::shared_ptr<ZipArchive> archive_;  // the last one opened
 };

@@ -5,6 +5,8 @@ from databases import SqliteDatabase, new_database
 
 pytest.register_assert_rewrite("harness", "replication")
 
+import stores  # noqa: E402 (it imports harness)
+
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
@@ -45,3 +47,22 @@ def sqlite(tmp_path):
 @pytest.fixture(params=["postgresql", "sqlite"])
 def database(request):
     return request.getfixturevalue(request.param)
+
+
+def _server_of_stores(start):
+    @pytest.fixture(scope="session", name=start.__name__)
+    def fixture():
+        with start() as server:
+            yield server
+
+    return fixture
+
+
+minio, azurite, openssh = map(_server_of_stores, (servers.minio, servers.azurite, servers.openssh))
+
+
+@pytest.fixture(params=stores.REMOTE)
+def store(request, in_empty_folder):
+    """The connection `box`, to an empty folder. `on_stores` chooses among the kinds."""
+    with stores.opened(request.param, request) as opened:
+        yield opened

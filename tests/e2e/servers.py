@@ -1,5 +1,6 @@
-"""Real servers on loopback, started for the tests and stopped after them."""
+"""Real servers on loopback, with their calls home switched off, started for the tests and stopped after them."""
 
+import base64
 import contextlib
 import email
 import email.policy
@@ -16,11 +17,18 @@ import tempfile
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
+import boto3
 import psycopg
+from azure.storage.blob import BlobServiceClient
+from botocore.config import Config
 
 PROGRAMS = Path(sys.executable).parent
 PASSWORD = "s3cret-Hunter2"
+AZURITE = Path(__file__).resolve().parents[2] / ".dev/azurite/node_modules/azurite/dist/src/blob/main.js"
+ACCOUNT = "flatbed"
+ACCOUNT_KEY = base64.b64encode(PASSWORD.encode() * 3).decode()
 
 
 def free_port():
@@ -198,3 +206,132 @@ def webhook():
             yield server
         finally:
             server.shutdown()
+
+
+@contextlib.contextmanager
+def _serving(words, port, folder, **variables):
+    env = {"PATH": os.environ["PATH"], "HOME": str(folder)} | variables
+    log = folder / "log"
+    with (
+        log.open("w") as file,
+        subprocess.Popen(list(map(str, words)), env=env, stdout=file, stderr=file) as process,
+    ):
+        try:
+            while True:
+                assert process.poll() is None, log.read_text()
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.02)
+            yield
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def _folder(name, parent=None):
+    with tempfile.TemporaryDirectory(
+        prefix=f"flatbed-{name}-", dir=parent, ignore_cleanup_errors=True
+    ) as folder:
+        yield Path(folder)
+
+
+@contextlib.contextmanager
+def minio(parent="/dev/shm"):
+    port = free_port()
+    variables = {
+        "MINIO_ROOT_USER": ACCOUNT,
+        "MINIO_ROOT_PASSWORD": PASSWORD,
+        "MINIO_UPDATE": "off",
+        "MINIO_BROWSER": "off",
+    }
+    with _folder("minio", parent) as folder:
+        words = (PROGRAMS / "minio", "server", "--quiet", "--address", f"127.0.0.1:{port}", folder / "data")
+        with _serving(words, port, folder, **variables):
+            config = Config(max_pool_connections=16, proxies={}, retries={"max_attempts": 20})
+            login = {
+                "aws_access_key_id": ACCOUNT,
+                "aws_secret_access_key": PASSWORD,
+                "region_name": "us-east-1",
+            }
+            client = boto3.client("s3", endpoint_url=f"http://127.0.0.1:{port}", config=config, **login)
+            client.list_buckets()
+            yield SimpleNamespace(port=port, client=client)
+
+
+@contextlib.contextmanager
+def azurite(tls=None):
+    """With the paths of a certificate and its key, it speaks HTTPS and takes tokens too."""
+    port = free_port()
+    with _folder("azurite") as folder:
+        words = [PROGRAMS / "node", AZURITE, "--blobHost", "127.0.0.1", "--blobPort", port, "--silent"]
+        words += ["--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck"]
+        words += ["--oauth", "basic", "--cert", tls[0], "--key", tls[1]] if tls else []
+        with _serving(words, port, folder, AZURITE_ACCOUNTS=f"{ACCOUNT}:{ACCOUNT_KEY}"):
+            url = f"{'https' if tls else 'http'}://127.0.0.1:{port}/{ACCOUNT}"
+            login = {"account_name": ACCOUNT, "account_key": ACCOUNT_KEY}
+            trust = {"connection_verify": str(tls[0])} if tls else {}
+            yield SimpleNamespace(port=port, url=url, client=BlobServiceClient(url, login, **trust))
+
+
+def ssh_key(path, kind="ed25519", passphrase=""):
+    subprocess.run(
+        [PROGRAMS / "ssh-keygen", "-q", "-a", "1", "-t", kind, "-N", passphrase, "-f", path], check=True
+    )
+    return path
+
+
+@contextlib.contextmanager
+def openssh():
+    """It lets this user in by `key` or `locked_key`. For root it has accounts of its own, with a password."""
+    port, is_root = free_port(), os.geteuid() == 0
+    with _folder("sshd") as folder:
+        host_keys = {kind: ssh_key(folder / kind, kind) for kind in ("ed25519", "ecdsa")}
+        keys = ssh_key(folder / "key"), ssh_key(folder / "locked_key", passphrase=PASSWORD)
+        (folder / "authorized").write_text("".join(key.with_suffix(".pub").read_text() for key in keys))
+        known = {
+            kind: f"[127.0.0.1]:{port} " + key.with_suffix(".pub").read_text()
+            for kind, key in host_keys.items()
+        }
+        (folder / "known_hosts").write_text("".join(known.values()))
+        settings = [f"HostKey {key}" for key in host_keys.values()] + [
+            f"ListenAddress 127.0.0.1:{port}",
+            f"AuthorizedKeysFile {folder}/authorized",
+            *(
+                "StrictModes no",
+                "PidFile none",
+                "PermitRootLogin yes",
+                "PerSourcePenalties no",
+                "MaxStartups 200",
+            ),
+            *("Subsystem sftp internal-sftp", f"SetEnv PATH={PROGRAMS}:/usr/bin:/bin"),
+        ]
+        (folder / "config").write_text("\n".join(settings))
+        words = [PROGRAMS / "sshd", "-De", "-f", folder / "config"]
+        if is_root:
+            hashed = subprocess.check_output(
+                [PROGRAMS / "openssl", "passwd", "-6", PASSWORD], text=True
+            ).strip()
+            (folder / "passwd").write_text(
+                f"root:x:0:0::{folder}:/bin/sh\nsshd:x:65534:65534::/:/bin/false\n"
+            )
+            (folder / "shadow").write_text(f"root:{hashed}:20000::::::\n")
+            # Only the server sees these mounts.
+            script = """mount --bind "$0/passwd" /etc/passwd && mount --bind "$0/shadow" /etc/shadow &&
+                        mkdir -p "$0/var/empty" "$0/var/tmp" "$0/var/cache" &&
+                        mount --rbind /var/cache "$0/var/cache" && mount --rbind "$0/var" /var && exec "$@" """
+            words = ["unshare", "--mount", "sh", "-c", script, folder, *words]
+        with _serving(words, port, folder):
+            listed = subprocess.check_output(
+                [PROGRAMS / "ssh-keygen", "-lf", host_keys["ed25519"]], text=True
+            )
+            yield SimpleNamespace(
+                port=port,
+                user=pwd.getpwuid(os.geteuid()).pw_name,
+                key=keys[0],
+                locked_key=keys[1],
+                password=PASSWORD if is_root else None,
+                known=known,
+                known_hosts=folder / "known_hosts",
+                fingerprint=listed.split()[1],
+            )

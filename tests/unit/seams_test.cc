@@ -163,10 +163,10 @@ TEST(Store, ReplacesInOneStepWhileAReaderKeepsItsVersion) {
   const auto reader = *store->Open(path);
   const Staged staged = Stage(path, Publish::kReplace, "new");
   EXPECT_EQ(folder.Read("file"), "old text");
-  EXPECT_FALSE(store->IsPublished(staged.handle));
+  EXPECT_FALSE(*store->IsPublished(staged.handle));
 
   ASSERT_TRUE(store->PublishStaged(staged.handle).ok());
-  EXPECT_TRUE(store->IsPublished(staged.handle));
+  EXPECT_TRUE(*store->IsPublished(staged.handle));
   EXPECT_EQ(folder.Read("file"), "new");
   EXPECT_EQ(*reader->ReadString(4, 100), "text");
   EXPECT_NE(reader->version(), (*store->Open(path))->version());
@@ -189,12 +189,12 @@ TEST(Store, PublishesOneOfTwoFoldersAndOnlyOnce) {
   const auto store = LocalStore();
   const StagedFiles winner = StageFiles(folder / "out", FolderMode::kIfAbsent, {"a/b/c"});
   const StagedFiles loser = StageFiles(folder / "out", FolderMode::kIfAbsent, {"d"});
-  EXPECT_FALSE(store->IsPublished(winner.handle));
+  EXPECT_FALSE(*store->IsPublished(winner.handle));
   EXPECT_TRUE(store->List(folder.path())->empty());
   for (int round = 0; round < 2; ++round) EXPECT_TRUE(store->PublishStaged(winner.handle).ok());
   EXPECT_TRUE(IsMistake(store->PublishStaged(loser.handle)));
-  EXPECT_TRUE(store->IsPublished(winner.handle));
-  EXPECT_FALSE(store->IsPublished(loser.handle));
+  EXPECT_TRUE(*store->IsPublished(winner.handle));
+  EXPECT_FALSE(*store->IsPublished(loser.handle));
   EXPECT_EQ(folder.Read("out/a/b/c"), "a/b/c");
 }
 
@@ -203,7 +203,7 @@ TEST(Store, AddsFilesToAFolderAndReplacesNone) {
   const auto store = LocalStore();
   for (const char* name : {"k=1/a", "k=1/b"}) {
     const StagedFiles staged = StageFiles(folder / "table", FolderMode::kAdd, {name});
-    EXPECT_FALSE(store->IsPublished(staged.handle));
+    EXPECT_FALSE(*store->IsPublished(staged.handle));
     for (int round = 0; round < 2; ++round) EXPECT_TRUE(store->PublishStaged(staged.handle).ok());
     EXPECT_EQ(folder.Read(std::string("table/") + name), name);
   }

@@ -61,7 +61,7 @@ Result<std::unique_ptr<Lock>> AlertFolder::AwaitLock(const Feed& feed) const {
 Result<AlertMemory> AlertFolder::Recall() const {
   AlertMemory memory;
   const std::string path = folder_ + "/alerts.json";
-  if (!LocalStore()->Find(path)) return memory;
+  if (!LocalStore()->Has(path).ValueOr(false)) return memory;
   ARROW_RETURN_NOT_OK(ReadWith(path, [&](const Json& json) {
     memory.alerts_raised = json.at("alerts_raised");
     for (const auto& [key, time] : json.at("told").items()) memory.told[key] = InstantOf(time);
@@ -82,7 +82,7 @@ Status AlertFolder::Remember(const AlertMemory& memory) const {
 
 Result<std::vector<std::string>> AlertFolder::NamesOfLetters() const {
   std::vector<std::string> names;
-  if (!LocalStore()->Find(outbox_)) return names;
+  if (!TRY(LocalStore()->Has(outbox_))) return names;
   ARROW_ASSIGN_OR_RAISE(const std::vector<ObjectInfo> files, LocalStore()->List(outbox_));
   for (const ObjectInfo& file : files) names.push_back(std::filesystem::path(file.path).filename());
   return names;

@@ -1,12 +1,12 @@
 #include "feed/alerts/server.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 
 #include <cstdlib>
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "base/uri.h"
 
 namespace flatbed {
 namespace {
@@ -26,12 +26,6 @@ std::string PartOf(CURLU* url, CURLUPart part, unsigned flags = 0) {
   std::string copy = text;
   curl_free(text);
   return copy;
-}
-
-bool IsLoopback(const std::string& host) {
-  in_addr address{};
-  return AsciiLower(host) == "localhost" || host == "[::1]" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 && host.starts_with("127."));
 }
 
 size_t ReadFromView(char* into, size_t /*size*/, size_t count, void* view) {

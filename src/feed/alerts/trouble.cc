@@ -3,7 +3,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <filesystem>
 #include <ranges>
 
 #include "base/formatted.h"
@@ -31,14 +30,13 @@ std::string Digest(std::string_view text) {
 
 std::string KeyOfTrouble(const FileReport& input, bool is_file) {
   if (input.verdict > Verdict::kRefused) return Digest("failed\n" + WithoutNumbers(input.reason));
-  std::error_code ignored;
   std::string key = input.file;
-  if (is_file) {
-    key = Formatted("{}\n{}", std::filesystem::weakly_canonical(input.file, ignored).string(),
-                    std::filesystem::file_size(input.file, ignored));
+  if (const Result<Location> file = Locate(input.file); is_file && file.ok()) {
+    const std::optional<ObjectInfo> found = file->store->Find(file->path).ValueOr(std::nullopt);
+    key = Formatted("{}\n{}", AddressOf(input.file), found && !found->is_folder ? found->size : UINTMAX_MAX);
     // One that was turned down unread is not read for this.
     if (input.counts.rows_read > 0 && input.verdict == Verdict::kRefused)
-      key += ReadContent(input.file, input.file).ValueOr(Content()).facts.xxh128;
+      key += ReadContent(*file, input.file).ValueOr(Content()).facts.xxh128;
   }
   for (const Cause& cause : input.causes) {
     key += Formatted("\n{} {}", NameOf(cause.first.fault.code), cause.first.field);

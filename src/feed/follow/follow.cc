@@ -11,7 +11,7 @@ namespace chrono = std::chrono;
 using namespace std::chrono_literals;
 using Steady = chrono::steady_clock::time_point;
 
-// A network file system tells of no change that another machine makes.
+// A remote store or a network file system tells of no change that another machine makes.
 constexpr Duration kPoll = 30s;
 constexpr Duration kPollWithoutEvents = 2s;
 // Files come in bursts.

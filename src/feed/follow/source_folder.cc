@@ -4,12 +4,11 @@
 
 #include <filesystem>
 
-#include "definition/connection.h"
 #include "definition/load.h"
 #include "engine/described_by.h"
 #include "feed/inbox.h"
 #include "feed/replicate/task_of_feed.h"
-#include "stores/local/local_store.h"
+#include "stores/endpoint.h"
 
 namespace flatbed {
 namespace {
@@ -35,7 +34,9 @@ Extent ExtentOf(const std::string& path) {
 // out.
 std::vector<ObjectInfo> FilesOfOddlyNamedTables(const std::string& root) {
   const auto entries_of = [](const std::string& folder) {
-    return LocalStore()->List(folder).ValueOr(std::vector<ObjectInfo>());
+    const auto location = Locate(folder);
+    return (location.ok() ? location->store->List(folder) : location.status())
+        .ValueOr(std::vector<ObjectInfo>());
   };
   std::vector<ObjectInfo> files;
   for (const ObjectInfo& folder : entries_of(root)) {
@@ -62,7 +63,8 @@ Result<std::optional<SourceFolder>> SourceFolder::Of(const Feed& feed) {
                           DescribedBy(fs::path(feed.folder) / feed.source.definition_file, Role::kSource));
   }
   ARROW_RETURN_NOT_OK(ApplyKeys(feed.source.keys, definition));
-  ARROW_ASSIGN_OR_RAISE(const Endpoint end, FindEndpoint(feed.source.location, feed.folder, definition));
+  ARROW_ASSIGN_OR_RAISE(const Endpoint end,
+                        FindEndpoint(feed.source.location, feed.folder, End::kSource, definition));
   if (end.database) return std::nullopt;
   SourceFolder source;
   source.feed_ = feed;
@@ -85,7 +87,7 @@ std::vector<ObjectInfo> SourceFolder::Files(const RunOptions& options, bool with
   if (!inbox.ok()) return files;  // a run reports it
   for (const ListedFile& file : inbox->files()) {
     files.push_back(file.info);
-    if (auto marker = with_markers ? inbox->FindMarker(file.info.path) : std::nullopt)
+    if (auto marker = with_markers ? inbox->FindMarker(file.info.path).ValueOr(std::nullopt) : std::nullopt)
       files.push_back(*std::move(marker));
   }
   return files;
@@ -108,6 +110,7 @@ std::vector<Sighting> SourceFolder::Sightings(const RunOptions& options) const {
 }
 
 std::vector<std::string> SourceFolder::Folders() const {
+  if (const auto source = Locate(route_.job.source); source.ok() && !source->store->is_local()) return {};
   const Extent within = ExtentOf(route_.job.source);
   std::vector<std::string> folders = {within.folder};
   if (!within.is_deep) return folders;

@@ -12,6 +12,8 @@ namespace {
 
 using Keys = std::initializer_list<std::string_view>;
 
+constexpr std::string_view kOfLayout = "replicated files are named and stored as Replicate's layout has it";
+
 bool IsAmong(std::string_view key, Keys keys) { return std::ranges::contains(keys, key); }
 
 // Whether it has the topic of one of the `examples`.
@@ -45,7 +47,8 @@ std::string_view AgainstOfReplication(const Option<Replication>& option, const J
 }
 
 std::string_view AgainstOfSource(const Option<Definition>& option, const Job& job) {
-  if (IsAmong(option.key, {"name", "connection", "table", "tables", "schema"})) return "";
+  if (IsAmong(option.key, {"name", "connection", "location", "table", "tables", "schema"})) return "";
+  if (option.key == "extension" || IsLike(option, DefinitionOptions(), {"passphrase"})) return kOfLayout;
   if (option.key == "query") return "only whole tables are replicated";
   if (option.key == "parallel_tables") return "tables are loaded one after another, each on all threads";
   if (job.source_database) return "the source is a database, whose tables are taken as they are";
@@ -55,7 +58,8 @@ std::string_view AgainstOfSource(const Option<Definition>& option, const Job& jo
 
 std::string_view AgainstOfTarget(const Option<Definition>& option, const Job& job) {
   const auto is_like = [&](Keys examples) { return IsLike(option, DefinitionOptions(), examples); };
-  if (IsAmong(option.key, {"name", "connection"})) return "";
+  if (IsAmong(option.key, {"name", "connection", "location"})) return "";
+  if (option.key == "extension" || is_like({"passphrase"})) return kOfLayout;
   if (IsAmong(option.key, {"tables", "query", "parallel_tables"})) return "it is a key of a source";
   if (IsAmong(option.key, {"duplicate_keys", "allow_shrink", "fields", "records", "record", "extra_columns",
                            "infer_types", "rules", "unique", "on_error", "max_rejects"}))

@@ -7,6 +7,7 @@
 #include "feed/route.h"
 #include "replication/database/database_replica.h"
 #include "replication/folder/folder_replica.h"
+#include "stores/endpoint.h"
 
 namespace flatbed {
 namespace {
@@ -14,12 +15,9 @@ namespace {
 // Unlike those of other feeds, either end is a whole database or folder.
 Status LocateEnds(const Feed& feed, Job& job) {
   ARROW_ASSIGN_OR_RAISE(Endpoint source,
-                        FindEndpoint(feed.source.location, feed.folder, job.source_definition));
+                        FindEndpoint(feed.source.location, feed.folder, End::kSource, job.source_definition));
   ARROW_ASSIGN_OR_RAISE(Endpoint target,
-                        FindEndpoint(feed.target.location, feed.folder, job.target_definition));
-  for (const Endpoint* end : {&source, &target}) {
-    if (!end->database) ARROW_RETURN_NOT_OK(Locate(end->name));
-  }
+                        FindEndpoint(feed.target.location, feed.folder, End::kTarget, job.target_definition));
   job.source = std::move(source.name);
   job.source_database = std::move(source.database);
   job.target = std::move(target.name);

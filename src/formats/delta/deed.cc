@@ -9,7 +9,7 @@
 namespace flatbed::delta {
 
 Result<std::optional<Deed>> ReadDeed(const Location& table, int64_t version, std::string_view app_id) {
-  if (!table.store->Find(PathOf(table, LogName(version, "json")))) return std::nullopt;
+  if (!TRY(table.store->Has(PathOf(table, LogName(version, "json"))))) return std::nullopt;
   Deed deed;
   bool chooses_rows = false;
   ARROW_RETURN_NOT_OK(ReadCommit(table, version, [&](const Action& action) {

@@ -5,7 +5,7 @@
 
 namespace flatbed {
 
-bool IsDeltaTable(const Location& location);
+Result<bool> IsDeltaTable(const Location& location);
 // States the latest version, so that every pass of a job reads the same rows whatever is committed meanwhile.
 Status PinDeltaVersion(SourceRequest& request);
 

@@ -7,6 +7,7 @@
 #include <ranges>
 #include "base/formatted.h"
 #include "base/text.h"
+#include "base/uri.h"
 #include "formats/delta/column_storage.h"
 #include "formats/delta/delta.h"
 #include "formats/delta/features.h"
@@ -33,14 +34,14 @@ Status CheckTargetKeys(const Definition& target) {
 // A vacuum would delete whatever else is in a table's folder.
 Status CheckRoomForTable(const Location& table) {
   if (!table.store->PublishesAtomically(table.path)) return Mistake("a Delta table is a folder; name one");
-  const auto found = table.store->Find(table.path);
+  const auto found = TRY(table.store->Find(table.path));
   if (!found || !found->is_folder) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(const auto entries, table.store->List(table.path));
   const auto is_hidden = [](const ObjectInfo& entry) {
     const std::string_view name = std::string_view(entry.path).substr(entry.path.rfind('/') + 1);
     return name.starts_with('.') || name == kJournalName;
   };
-  if (std::ranges::all_of(entries, is_hidden) || IsDeltaTable(table)) return Status::OK();
+  if (std::ranges::all_of(entries, is_hidden) || TRY(IsDeltaTable(table))) return Status::OK();
   return Mistake("{} holds files and is no Delta table; name a new or empty folder", Printable(table.path));
 }
 
@@ -158,7 +159,7 @@ class TableSink final : public Sink {
  private:
   Status KeepOnlyRemovedFiles() {
     std::erase_if(change_.base.files,
-                  [&](const DataFile& file) { return !load_->removed.contains(Unescaped(file.uri)); });
+                  [&](const DataFile& file) { return !load_->removed.contains(PercentDecoded(file.uri)); });
     if (base_.files.size() == load_->removed.size()) return Status::OK();
     return Refuse(
         {ErrorCode::kChangedFile,

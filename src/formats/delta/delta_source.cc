@@ -27,7 +27,7 @@ class TableFile final : public TypedFile {
     definition_ = request.definition;
     ARROW_ASSIGN_OR_RAISE(Snapshot snapshot, LoadSnapshot(table_, definition_.version, Detail::kFiles));
     if (!snapshot.exists()) {
-      if (!table_.store->Find(table_.path)) return table_.store->Open(table_.path).status();
+      if (!TRY(table_.store->Has(table_.path))) return table_.store->Open(table_.path).status();
       return Refuse({ErrorCode::kWrongFormat, "this is no Delta table: it has no commits in _delta_log"});
     }
     ARROW_ASSIGN_OR_RAISE(schema_, ReadableSchema(snapshot));
@@ -260,8 +260,8 @@ Result<std::unique_ptr<RowReader>> TableFile::MakeReader(std::span<const int> co
 }  // namespace
 }  // namespace delta
 
-bool IsDeltaTable(const Location& location) {
-  return location.store->Find(delta::PathOf(location, delta::kLogFolder)).has_value();
+Result<bool> IsDeltaTable(const Location& location) {
+  return location.store->Has(delta::PathOf(location, delta::kLogFolder) + '/');
 }
 
 Status PinDeltaVersion(SourceRequest& request) {

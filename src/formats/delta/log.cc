@@ -94,7 +94,7 @@ Status ReadLogFile(const Location& table, const std::string& name, bool wants_fi
 Result<Segment> FindSegment(const Location& table, std::optional<int64_t> version) {
   Segment segment;
   const std::string folder = PathOf(table, kLogFolder);
-  if (const auto found = table.store->Find(folder); !found || !found->is_folder) return segment;
+  if (const auto found = TRY(table.store->Find(folder + '/')); !found || !found->is_folder) return segment;
   ARROW_ASSIGN_OR_RAISE(const std::vector<ObjectInfo> files, table.store->List(folder));
 
   int64_t latest = -1;

@@ -6,6 +6,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "base/uri.h"
 
 namespace flatbed::delta {
 namespace {
@@ -40,7 +41,7 @@ Status InFile(std::string_view name, const Status& status) {
 }
 
 std::string PathOf(const Location& table, std::string_view name) {
-  return Formatted("{}{}{}", table.path, table.path.ends_with('/') ? "" : "/", name);
+  return name.empty() && !table.path.ends_with('/') ? table.path + '/' : Joined(table.path, name);
 }
 
 std::string LogName(int64_t version, std::string_view ending) {
@@ -49,7 +50,7 @@ std::string LogName(int64_t version, std::string_view ending) {
 
 Result<std::shared_ptr<Object>> OpenInTable(const Location& table, std::string_view name) {
   const std::string path = PathOf(table, name);
-  const std::optional<ObjectInfo> found = table.store->Find(path);
+  const std::optional<ObjectInfo> found = TRY(table.store->Find(path));
   if (!found || found->is_folder) {
     return Refuse({ErrorCode::kDamagedFile,
                    Formatted("this version of the Delta table needs {}, which is missing", Printable(name))});
@@ -58,7 +59,7 @@ Result<std::shared_ptr<Object>> OpenInTable(const Location& table, std::string_v
 }
 
 Result<std::string> NameOfUri(const Location& table, std::string_view uri, std::string_view folder) {
-  std::string path = Unescaped(uri);
+  std::string path = PercentDecoded(uri);
   const size_t scheme_end = uri.find(":/");
   const bool has_scheme = scheme_end < uri.find('/');
   if (uri.starts_with("file:/")) path.erase(0, uri.starts_with("file:///") ? 7 : 5);
@@ -71,25 +72,7 @@ Result<std::string> NameOfUri(const Location& table, std::string_view uri, std::
                  Formatted("the Delta log names {}, which is outside the table's folder", Quoted(uri))});
 }
 
-std::string UriOfName(std::string_view name) {
-  std::string uri;
-  for (const char c : name) {
-    const bool is_plain = IsLetter(c) || IsDigit(c) || std::string_view("/=-_.~").contains(c);
-    uri += is_plain ? std::string(1, c) : Formatted("%{:02X}", static_cast<uint8_t>(c));
-  }
-  return uri;
-}
-
-// Arrow's would turn a plus into a space, and change line ends.
-std::string Unescaped(std::string_view uri) {
-  std::string text;
-  for (size_t sign = 0; (sign = uri.find('%')) != std::string_view::npos;) {
-    const auto byte = sign + 2 < uri.size() ? DecodeHex(uri.substr(sign + 1, 2)) : std::nullopt;
-    text.append(uri.substr(0, sign)).append(byte.value_or("%"));
-    uri.remove_prefix(sign + (byte ? 3 : 1));
-  }
-  return text.append(uri);
-}
+std::string UriOfName(std::string_view name) { return PercentEncoded(name, "/="); }
 
 std::string UuidText(std::string_view bytes) {
   std::string text;

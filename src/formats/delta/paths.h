@@ -29,7 +29,6 @@ Result<std::shared_ptr<Object>> OpenInTable(const Location& table, std::string_v
 // A relative URI starts from `folder`, which is empty or ends with a slash.
 Result<std::string> NameOfUri(const Location& table, std::string_view uri, std::string_view folder = "");
 std::string UriOfName(std::string_view name);
-std::string Unescaped(std::string_view uri);
 
 // In the usual 36 characters, from 16 bytes.
 std::string UuidText(std::string_view bytes);

@@ -8,6 +8,7 @@
 #include "base/formatted.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/uri.h"
 #include "formats/delta/paths.h"
 
 namespace flatbed::delta {
@@ -103,7 +104,7 @@ class Replay {
   // One commit may add a file with new deletions and remove it with the old, in either order.
   Status ApplyToFiles(const Action& action) {
     const auto& uri = action.body.at("path").get_ref<const std::string&>();
-    std::string path = Unescaped(uri);
+    std::string path = PercentDecoded(uri);
     auto deletions = DeletionsOf(action.body);
     if (detail_ == Detail::kActions) {
       const Key tombstone{"remove", path + '\0' + IdOf(deletions)};

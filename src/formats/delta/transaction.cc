@@ -149,7 +149,7 @@ class Committer {
       if (status.ok()) status = PublishEntry(receipt);
       if (status.ok()) break;
       // Only a mistake says for certain that the entry is another writer's.
-      if (IsMistake(status) && HasEntry()) continue;
+      if (IsMistake(status) && TRY(HasEntry())) continue;
       return Recover().status().ok() ? status : At("its files may be left", status);
     }
     // A checkpoint only saves time. The rows are committed, and a failure must not have them loaded again.
@@ -171,11 +171,11 @@ class Committer {
 
  private:
   std::string EntryPath() const { return PathOf(table_, LogName(version_, "json")); }
-  bool HasEntry() const { return table_.store->Find(EntryPath()).has_value(); }
+  Result<bool> HasEntry() const { return table_.store->Has(EntryPath()); }
 
   // Moves on to the first free version, unless it meets this very transaction.
   Result<bool> CatchUp() {
-    for (; HasEntry(); ++version_) {
+    for (; TRY(HasEntry()); ++version_) {
       bool is_own = false;
       ARROW_RETURN_NOT_OK(ReadCommit(table_, version_, [&](const Action& action) {
         const Json* id = action.kind == "commitInfo" ? FindMember(action.body, "txnId") : nullptr;
@@ -208,8 +208,14 @@ class Committer {
 
   // The log's folder comes first, so that what a crash leaves is known for a table.
   Status PublishFiles() const {
-    ARROW_RETURN_NOT_OK(table_.store->MakeFolders(PathOf(table_, kLogFolder)));
-    for (const Prepared& part : parts_) ARROW_RETURN_NOT_OK(table_.store->PublishStaged(part.folder));
+    Store& store = *table_.store;
+    const std::string log = PathOf(table_, kLogFolder);
+    ARROW_RETURN_NOT_OK(store.MakeFolders(log));
+    if (version_ == 0 && !store.has_empty_folders()) {
+      const auto placeholder = TRY(store.Stage(log + "/.keep", {.mode = Publish::kReplace}));
+      ARROW_RETURN_NOT_OK(store.PublishStaged(TRY(placeholder->Seal())));
+    }
+    for (const Prepared& part : parts_) ARROW_RETURN_NOT_OK(store.PublishStaged(part.folder));
     return Status::OK();
   }
 

@@ -22,7 +22,7 @@ class FileSlot final : public Store {
   bool PublishesAtomically(const std::string& /*path*/) override { return true; }
 
   Result<std::vector<ObjectInfo>> List(const std::string& /*folder*/) override { return Unable(); }
-  std::optional<ObjectInfo> Find(const std::string& /*path*/) override { return std::nullopt; }
+  Result<std::optional<ObjectInfo>> Find(const std::string& /*path*/) override { return std::nullopt; }
   Result<std::shared_ptr<Object>> Open(const std::string& /*path*/) override { return Unable(); }
   bool IsSameFile(const std::string& /*read_path*/, const std::string& /*write_path*/) override {
     return false;
@@ -32,7 +32,7 @@ class FileSlot final : public Store {
     return Unable();
   }
   Status PublishStaged(const std::string& /*handle*/) override { return Unable(); }
-  bool IsPublished(const std::string& /*handle*/) override { return false; }
+  Result<bool> IsPublished(const std::string& /*handle*/) override { return false; }
   Status MakeFolders(const std::string& /*path*/) override { return Unable(); }
   Status Remove(const std::string& /*path*/) override { return Unable(); }
 

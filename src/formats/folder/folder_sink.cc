@@ -21,7 +21,7 @@ class FolderSink final : public StagedSink {
     const FolderMode mode = request.mode == Publish::kReplace ? FolderMode::kReplace : FolderMode::kIfAbsent;
     ARROW_ASSIGN_OR_RAISE(
         folder_, store.StageFolder(request.location.path, {.mode = mode, .may_destroy = BelongsToDataset}));
-    const std::string extension = ExtensionOfFiles(request.location.path, format);
+    const std::string extension = ExtensionOfFiles(request, format);
     return FileSet::Open(
                {.target = request,
                 .name_file =
@@ -67,21 +67,30 @@ bool BelongsToDataset(const std::string& path) {
          name == "_SUCCESS" || name == "_metadata" || name == "_common_metadata";
 }
 
-std::string ExtensionOfFiles(std::string folder, const Format& format) {
+std::string ExtensionOfFiles(const SinkRequest& request, const Format& format) {
+  const Definition& definition = request.definition;
+  std::string folder = request.location.path;
   while (folder.ends_with('/')) folder.pop_back();
   const FileName name = FileName::Of(folder);
+  folder.resize(folder.size() - name.openpgp_ending.size());
+  if (!definition.extension.empty()) return '.' + definition.extension;
+  const std::string ending =
+      name.openpgp_ending.empty() && definition.openpgp.WrapsTarget() ? ".gpg" : name.openpgp_ending;
   std::string extension(format.extensions.empty() ? "txt" : format.extensions[0]);
   if (std::ranges::contains(format.extensions, name.extension)) extension = name.extension;
   return '.' + extension +
-         (name.compression == Compression::kNone ? "" : AsciiLower(fs::path(folder).extension().string()));
+         (name.compression == Compression::kNone ? "" : AsciiLower(fs::path(folder).extension().string())) +
+         ending;
 }
 
-bool IsFolderTarget(const SinkRequest& request) {
+Result<bool> IsFolderTarget(const SinkRequest& request) {
   const Definition& definition = request.definition;
   const auto& [store, path] = request.location;
-  const auto found = FileName::Of(path).extension.empty() && path != "-" ? store->Find(path) : std::nullopt;
-  return path.ends_with('/') || (found && found->is_folder) || !definition.partition_by.empty() ||
-         definition.max_file_size || definition.max_file_rows;
+  if (path.ends_with('/') || !definition.partition_by.empty() || definition.max_file_size ||
+      definition.max_file_rows)
+    return true;
+  return FileName::Of(path).extension.empty() && path != "-" &&
+         TRY(store->Find(path)).value_or(ObjectInfo()).is_folder;
 }
 
 Result<std::unique_ptr<Sink>> OpenFolderSink(const SinkRequest& request, const Format& format) {

@@ -11,10 +11,10 @@ namespace flatbed {
 // data.
 bool BelongsToDataset(const std::string& path);
 // The folder's own, such as ".tsv.gz", as far as it suits the format.
-std::string ExtensionOfFiles(std::string folder, const Format& format);
+std::string ExtensionOfFiles(const SinkRequest& request, const Format& format);
 
 // Whether the location or the definition asks for a folder.
-bool IsFolderTarget(const SinkRequest& request);
+Result<bool> IsFolderTarget(const SinkRequest& request);
 // `format` is that of the files.
 Result<std::unique_ptr<Sink>> OpenFolderSink(const SinkRequest& request, const Format& format);
 

@@ -1,6 +1,7 @@
 #include "formats/lake/delta_target.h"
 
 #include "base/text.h"
+#include "base/uri.h"
 #include "formats/delta/deed.h"
 #include "formats/delta/delta_sink.h"
 #include "formats/delta/features.h"
@@ -8,7 +9,6 @@
 #include "formats/delta/paths.h"
 #include "formats/delta/transaction.h"
 #include "formats/lake/journal.h"
-#include "stores/local/staged_entry.h"
 
 namespace flatbed::lake {
 namespace {
@@ -38,7 +38,7 @@ class DeltaTarget final : public LoadTarget {
 
   Status Lock() override {
     ARROW_RETURN_NOT_OK(journal_.Lock());
-    ClearDeadEntries(table_.path);
+    table_.store->ClearDeadStaging(table_.path);
     ARROW_RETURN_NOT_OK(Refresh());
     return TakeBackDeadLoad();
   }
@@ -50,12 +50,12 @@ class DeltaTarget final : public LoadTarget {
     ARROW_ASSIGN_OR_RAISE(const std::set<std::string> names, NamesOfFiles());
     const Manifest& head = state_->head;
     const auto is_live = [&](const LoadedFile& file) { return names.contains(file.path); };
-    const auto is_lost = [&](const LoadedFile& file) { return is_live(file) && !journal_.Has(file.path); };
+    bool has_lost_file = false;
+    for (const LoadedFile& file : head.files) has_lost_file |= is_live(file) && !TRY(journal_.Has(file.path));
     contents.has_rows = !names.empty();
     contents.was_remade =
-        head.serial > 0 &&
-        (head.home != journal_.Home() || state_->is_overwritten || std::ranges::any_of(head.files, is_lost) ||
-         (state_->has_lost_commits && !std::ranges::all_of(head.files, is_live)));
+        head.serial > 0 && (head.home != TRY(journal_.Home()) || state_->is_overwritten || has_lost_file ||
+                            (state_->has_lost_commits && !std::ranges::all_of(head.files, is_live)));
     return contents;
   }
 
@@ -118,7 +118,7 @@ class DeltaTarget final : public LoadTarget {
 
  private:
   Status Refresh() {
-    if (state_ && !journal_.Has(delta::LogName(state_->table.segment.version + 1, "json")))
+    if (state_ && !TRY(journal_.Has(delta::LogName(state_->table.segment.version + 1, "json"))))
       return Status::OK();
     State state;
     ARROW_ASSIGN_OR_RAISE(state.table, delta::LoadSnapshot(table_, {}, Detail::kNoFiles));
@@ -165,7 +165,7 @@ class DeltaTarget final : public LoadTarget {
   Result<std::set<std::string>> NamesOfFiles() const {
     ARROW_ASSIGN_OR_RAISE(const Snapshot snapshot, delta::LoadSnapshot(table_, {}, Detail::kFiles));
     std::set<std::string> names;
-    for (const delta::DataFile& file : snapshot.files) names.insert(delta::Unescaped(file.uri));
+    for (const delta::DataFile& file : snapshot.files) names.insert(PercentDecoded(file.uri));
     return names;
   }
 
@@ -178,7 +178,7 @@ class DeltaTarget final : public LoadTarget {
       return Mistake("{} is a folder of {}, and no Delta table; name a new or empty folder",
                      Printable(table_.path), Printable(dead.layout));
     }
-    if (serial > state_->committed + 1 || !journal_.Has(delta::kLogFolder)) return Status::OK();
+    if (serial > state_->committed + 1 || !TRY(journal_.Has(delta::kLogFolder))) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(const std::set<std::string> names, NamesOfFiles());
     for (const LoadedFile& file : dead.files) {
       if (!names.contains(file.path))
@@ -191,9 +191,10 @@ class DeltaTarget final : public LoadTarget {
     ARROW_RETURN_NOT_OK(Refresh());
     ARROW_RETURN_NOT_OK(TakeBackDeadLoad());
     const Manifest& head = state_->head;
+    const std::string home = TRY(journal_.Home());
     Manifest next{.serial = state_->committed + 1,
                   .layout = std::string(kLayout),
-                  .home = journal_.Home(),
+                  .home = home,
                   .is_own_table = head.is_own_table || !state_->table.exists(),
                   .undone = head.undone};
     if (head.serial < state_->committed) next.undone.emplace_back(head.serial + 1, state_->committed);

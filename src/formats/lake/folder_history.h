@@ -1,7 +1,7 @@
 // The commits of a folder, or of one file. A commit is staged in the journal as a folder of its files, named
-// by their numbers, and its manifest. Renaming that folder to `pending` is the one step that commits it. All
-// that follows can be done again by any run: the files go to their places, the old ones are removed, _SUCCESS
-// comes back, and the manifest joins the others.
+// by their numbers, and its manifest. The manifest's arrival in `pending` is the one step that commits it.
+// All that follows can be done again by any run: the files go to their places, the old ones are removed,
+// _SUCCESS comes back, and the manifest joins the others.
 #pragma once
 
 #include <map>
@@ -48,7 +48,7 @@ class FolderHistory {
   std::string PendingName(std::string_view entry) const;
   Result<std::optional<Manifest>> Pending() const;
   Status PutInPlace(const Manifest& manifest) const;
-  bool IsGone() const;
+  Result<bool> IsGone() const;
 
   std::string only_file_;
   Journal journal_;

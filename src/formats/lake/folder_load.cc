@@ -69,10 +69,11 @@ class FolderLoad final : public Sink {
     }
     ARROW_RETURN_NOT_OK(history_.Settle());
     ARROW_ASSIGN_OR_RAISE(const Manifest last, history_.Last());
-    const std::string extension = ExtensionOfFiles(request.location.path, format);
+    const std::string extension = ExtensionOfFiles(request, format);
+    const std::string home = TRY(journal_.Home());
     next_ = {.serial = last.serial + 1,
              .layout = Formatted("{} files", extension),
-             .home = journal_.Home(),
+             .home = home,
              .rows = last.rows,
              .first_live = last.first_live};
     for (std::string_view word = " by "; const std::string& name : request.definition.partition_by)
@@ -123,7 +124,7 @@ class FolderLoad final : public Sink {
     for (const WrittenFile& file : written) rows[file.path] = file.rows;
     std::ranges::sort(next_.removed);
     for (LoadedFile file : folder_->files()) {
-      if (journal_.Has(file.path) && !std::ranges::binary_search(next_.removed, file.path)) {
+      if (TRY(journal_.Has(file.path)) && !std::ranges::binary_search(next_.removed, file.path)) {
         return Mistake(
             "{} is in the way, and no manifest says that a feed wrote it; move it, or restore the target "
             "whole",
@@ -145,7 +146,7 @@ class FolderLoad final : public Sink {
 
   Result<bool> Recover(std::span<const std::string> /*handles*/) override {
     ARROW_RETURN_NOT_OK(history_.Settle());
-    if (!journal_.Has(journal_.NameOfManifest(next_.serial))) return false;
+    if (!TRY(journal_.Has(journal_.NameOfManifest(next_.serial)))) return false;
     ARROW_ASSIGN_OR_RAISE(const Manifest found, journal_.Read(next_.serial));
     if (found.ToText() == next_.ToText()) return true;
     return Status::IOError("another run has loaded into ", Printable(journal_.target().path), " meanwhile");
@@ -216,7 +217,7 @@ Result<std::unique_ptr<Sink>> OpenFolderLoad(const SinkRequest& request, const F
 
 Result<std::vector<std::string>> ListVisibleFiles(const FolderHistory& history) {
   std::vector<std::string> paths;
-  if (!history.journal().Has(history.only_file())) return paths;
+  if (!TRY(history.journal().Has(history.only_file()))) return paths;
   if (!history.only_file().empty()) return std::vector{history.only_file()};
   ARROW_RETURN_NOT_OK(AddVisibleFiles(history.journal(), "", paths));
   return paths;

@@ -22,7 +22,7 @@ class FolderTarget final : public LoadTarget {
     ARROW_ASSIGN_OR_RAISE(const bool is_intact, HasFilesOfLastLoad(last));
     Contents contents{.exists = last.serial > 0,
                       .has_rows = last.rows > 0,
-                      .was_remade = last.serial > 0 && (!is_intact || last.home != journal_.Home())};
+                      .was_remade = last.serial > 0 && (!is_intact || last.home != TRY(journal_.Home()))};
     if (is_intact && !last.files.empty()) return contents;
 
     ARROW_ASSIGN_OR_RAISE(const std::vector<std::string> paths, ListVisibleFiles(history_));
@@ -66,7 +66,7 @@ class FolderTarget final : public LoadTarget {
     ARROW_RETURN_NOT_OK(history_.Settle());
     ARROW_ASSIGN_OR_RAISE(Manifest next, history_.Last());
     ++next.serial;
-    next.home = journal_.Home();
+    next.home = TRY(journal_.Home());
     next.files.clear();
     next.removed.clear();
     next.receipt = receipt;

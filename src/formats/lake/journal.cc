@@ -7,7 +7,6 @@
 #include "base/formatted.h"
 #include "base/text.h"
 #include "formats/delta/paths.h"
-#include "stores/local/staged_entry.h"
 #include "values/numbers.h"
 
 namespace flatbed::lake {
@@ -23,7 +22,7 @@ constexpr std::string_view kLockFile = "lock";
 // Those of the entries that are named by a number and `extension`, falling.
 Result<std::vector<int64_t>> NumbersIn(Store& store, const std::string& folder, std::string_view extension) {
   std::vector<int64_t> numbers;
-  if (!store.Find(folder)) return numbers;
+  if (!TRY(store.Has(folder + '/'))) return numbers;
   ARROW_ASSIGN_OR_RAISE(const std::vector<ObjectInfo> entries, store.List(folder));
   for (const ObjectInfo& entry : entries) {
     const fs::path path = entry.path;
@@ -41,6 +40,7 @@ Journal::~Journal() {
   const auto entries = store().List(PathOf(name_));
   if (!entries.ok() || entries->size() > 1) return;
   std::ignore = store().Remove(PathOf(NameOf(kLockFile)));
+  lock_.reset();
   for (const std::string& folder : made_folders_) std::ignore = store().Remove(folder);
 }
 
@@ -61,7 +61,7 @@ Status Journal::Lock() {
     }
     std::this_thread::sleep_for(20ms);
   }
-  ClearDeadEntries(PathOf(name_));
+  store().ClearDeadStaging(PathOf(name_));
   return Status::OK();
 }
 
@@ -69,20 +69,20 @@ Status Journal::Lock() {
 Result<std::unique_ptr<Lock>> Journal::TryLock() {
   for (;;) {
     if (made_folders_.empty()) {
-      for (fs::path path = PathOf(name_); path.has_relative_path() && !store().Find(path);
+      for (fs::path path = PathOf(name_); path.has_relative_path() && !TRY(store().Has(path));
            path = path.parent_path())
         made_folders_.push_back(path);
     }
     ARROW_RETURN_NOT_OK(store().MakeFolders(PathOf(name_)));
-    const std::string before = Home();
+    const std::string before = TRY(Home());
     auto lock = store().TryLock(PathOf(NameOf(kLockFile)));
-    if (!lock.ok() || *lock == nullptr || (!before.empty() && before == Home())) return lock;
-    if (Home().empty()) return nullptr;
+    if (!lock.ok() || *lock == nullptr || (!before.empty() && before == TRY(Home()))) return lock;
+    if (TRY(Home()).empty()) return nullptr;
   }
 }
 
-std::string Journal::Home() const {
-  return store().Find(PathOf(NameOf(kLockFile))).value_or(ObjectInfo()).version;
+Result<std::string> Journal::Home() const {
+  return TRY(store().Find(PathOf(NameOf(kLockFile)))).value_or(ObjectInfo()).version;
 }
 
 Result<int64_t> Journal::LastSerial() const {
@@ -99,7 +99,7 @@ Result<int64_t> Journal::LastSerial() const {
 Result<Manifest> Journal::Read(int64_t serial) const {
   if (serial == 0) return Manifest();
   const std::string name = NameOfManifest(serial);
-  if (Has(name)) return ReadNamed(name);
+  if (TRY(Has(name))) return ReadNamed(name);
   return Status::IOError(Printable(PathOf(name)), " is missing, which tells what was loaded; restore ", name_,
                          " with the rest of the target, or load into a new one");
 }

@@ -29,11 +29,11 @@ class Journal {
   std::string PathOf(std::string_view name) const;
   std::string NameOf(std::string_view entry) const { return Formatted("{}/{}", name_, entry); }
   std::string NameOfManifest(int64_t serial) const;
-  bool Has(std::string_view name) const { return store().Find(PathOf(name)).has_value(); }
+  Result<bool> Has(std::string_view name) const { return store().Has(PathOf(name)); }
 
   Status Lock();
   // For Manifest::home.
-  std::string Home() const;
+  Result<std::string> Home() const;
 
   // 0 if there is no manifest.
   Result<int64_t> LastSerial() const;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/formatted.h"
+#include "base/uri.h"
 #include "formats/delta/log.h"
 #include "formats/delta/paths.h"
 #include "stores/content_hash.h"
@@ -27,7 +28,7 @@ std::string_view TakeLine(std::string_view& text) {
 }
 
 // Paths are percent-escaped, since they need not be UTF-8.
-std::string PathFrom(const Json& escaped) { return delta::Unescaped(escaped.get<std::string>()); }
+std::string PathFrom(const Json& escaped) { return PercentDecoded(escaped.get<std::string>()); }
 
 }  // namespace
 

@@ -61,8 +61,8 @@ bool ManyFiles::IsLarge(size_t file) const {
 Result<std::shared_ptr<Object>> ManyFiles::OpenObject(size_t file) const {
   const ListedFile& listed = files()[file];
   ARROW_ASSIGN_OR_RAISE(auto object, listing_->Open(listed));
-  if (std::cmp_greater(listed.info.size, 256 * kKiB)) return object;
-  return HeldObject::Of(std::move(object), listed.info.size);
+  const int64_t size = object->size().value_or(listed.info.size);
+  return std::cmp_greater(size, 256 * kKiB) ? object : HeldObject::Of(std::move(object), size);
 }
 
 Result<Member> ManyFiles::Open(size_t file, std::optional<Settled> of_shape) const {
@@ -81,7 +81,9 @@ Result<Member> ManyFiles::Open(size_t file, std::optional<Settled> of_shape) con
                    "the name does not tell the format; state it, as in --in format=delimited"});
   ARROW_ASSIGN_OR_RAISE(const Format* format, prepared);
   const bool is_text = format->access == Access::kInOrder && format->name != "binary";
-  if (is_text && files()[file].info.size == 0 && definition_.AllFields().empty()) return member;
+  if (is_text && request.object->size().value_or(files()[file].info.size) == 0 &&
+      definition_.AllFields().empty())
+    return member;
   ARROW_ASSIGN_OR_RAISE(member.source, format->open_source(request));
   member.shape = request.settled ? request.settled->shape : ShapeOf(member.source->description());
   return member;

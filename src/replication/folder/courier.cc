@@ -1,11 +1,9 @@
 #include "replication/folder/courier.h"
 
 #include "base/formatted.h"
-#include "base/limits.h"
 #include "base/text.h"
 #include "replication/folder/names.h"
 #include "replication/folder/staging.h"
-#include "stores/local/staging.h"
 
 namespace flatbed::replication::folder {
 namespace {
@@ -15,19 +13,7 @@ using namespace std::chrono_literals;
 using Clock = Replica::Clock;
 
 std::string ArchiveOf(const Task& task) {
-  return FullFolderPath(fs::path(task.folder) / task.settings.archive_folder);
-}
-
-Result<bool> HaveSameBytes(Store& store, const std::string& a, const std::string& b) {
-  ARROW_ASSIGN_OR_RAISE(const auto first, store.Open(a));
-  ARROW_ASSIGN_OR_RAISE(const auto second, store.Open(b));
-  if (first->size() != second->size()) return false;
-  for (int64_t offset = 0; offset < first->size(); offset += kMiB) {
-    ARROW_ASSIGN_OR_RAISE(const std::string of_first, first->ReadString(offset, kMiB));
-    ARROW_ASSIGN_OR_RAISE(const std::string of_second, second->ReadString(offset, kMiB));
-    if (of_first != of_second) return false;
-  }
-  return true;
+  return Resolved(fs::path(task.folder) / task.settings.archive_folder);
 }
 
 }  // namespace
@@ -39,6 +25,11 @@ Status Courier::CheckSettings(const Task& task, const Location& root) {
     return Mistake("after_command needs a post_command");
   if (archives == settings.archive_folder.empty())
     return Mistake("after_command: archive and archive_folder need each other");
+  if (archives && !root.store->is_local())
+    return Mistake("after_command: archive needs a target on a local disk");
+  if (settings.reference_file && settings.reference_folder.empty() && !root.store->is_local())
+    return Mistake(
+        "a reference_file grows line by line, so beside a remote target it needs a local reference_folder");
   if (archives && ArchiveOf(task) == root.path) return Mistake("archive_folder is the target itself");
   if (settings.reference_file && settings.after_command == AfterCommand::kDelete)
     return Mistake("with after_command: delete, a reference_file would list files that are gone");
@@ -85,7 +76,7 @@ Result<bool> Courier::DeliverOne(const Delivery& file) {
   const Replication& settings = task_.settings;
   const std::string path = root_.path + '/' + file.path;
   // One that is gone was taken by its command, or after it.
-  if (!settings.post_command.empty() && root_.store->Find(path)) {
+  if (!settings.post_command.empty() && TRY(root_.store->Has(path))) {
     ARROW_ASSIGN_OR_RAISE(const std::optional<std::string> trouble, command_.Run(file, path));
     if (trouble) {
       Postpone(file, *trouble);
@@ -117,16 +108,11 @@ void Courier::Postpone(const Delivery& file, const std::string& trouble) {
 Status Courier::PutAway(const std::string& path) {
   Store& store = *root_.store;
   const std::string from = root_.path + '/' + path;
-  if (task_.settings.after_command == AfterCommand::kLeave || !store.Find(from)) return Status::OK();
+  if (task_.settings.after_command == AfterCommand::kLeave || !TRY(store.Has(from))) return Status::OK();
   if (task_.settings.after_command == AfterCommand::kDelete) return store.Remove(from);
   const std::string to = archive_ + '/' + path;
-  // A move to another disk may have died after its copy.
-  if (store.Find(to) && FinalPath(from) != FinalPath(to)) {
-    ARROW_ASSIGN_OR_RAISE(const bool is_copied, HaveSameBytes(store, from, to));
-    if (is_copied) return store.Remove(from);
-  }
   ARROW_RETURN_NOT_OK(store.MakeFolders(fs::path(to).parent_path()));
-  return store.Move(from, to);
+  return MoveOnce(store, from, to);
 }
 
 }  // namespace flatbed::replication::folder

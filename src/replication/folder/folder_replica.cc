@@ -130,10 +130,10 @@ class FolderReplica final : public Replica {
 Result<std::unique_ptr<Replica>> OpenFolderReplica(const Task& task) {
   const Replication& settings = task.settings;
   ARROW_ASSIGN_OR_RAISE(Location root, Locate(task.job.target.value_or("")));
-  const auto found = root.store->Find(root.path);
+  const auto found = TRY(root.store->Find(root.path));
   if ((found && !found->is_folder) || !root.store->PublishesAtomically(root.path))
     return Mistake("{} is no folder, and replicated files need one", Printable(root.path));
-  root.path = FullFolderPath(root.path);
+  root.path = root.store->Resolved(root.path);
   if (settings.change_suffix.find_first_of("/\\") != std::string::npos ||
       Printable(settings.change_suffix) != settings.change_suffix)
     return Mistake("change_suffix: {} cannot end the name of a folder", Quoted(settings.change_suffix));

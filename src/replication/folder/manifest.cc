@@ -56,7 +56,7 @@ Status Damaged(const Location& root, std::string_view why) {
 
 Result<Manifest> Manifest::Read(const Location& root) try {
   Manifest manifest;
-  if (!root.store->Find(PathOf(root, kManifestFile))) return manifest;
+  if (!TRY(root.store->Has(PathOf(root, kManifestFile)))) return manifest;
   ARROW_ASSIGN_OR_RAISE(const Json json, ReadJson(root, kManifestFile));
   if (json.at("format") != kFormat)
     return Mistake("{} was written by a later version of Flatbed", Printable(root.path));

@@ -4,6 +4,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "stores/local/local_store.h"
 #include "stores/local/staging.h"
 
 namespace flatbed::replication::folder {
@@ -26,7 +27,7 @@ ReferenceFile::ReferenceFile(const Task& task, const FileFormat& format, const L
       max_size_(*format.definition().max_file_size),
       mark_(mark) {
   if (!task.settings.reference_folder.empty())
-    folder_.path = std::filesystem::path(task.folder) / task.settings.reference_folder;
+    folder_ = {LocalStore(), std::filesystem::path(task.folder) / task.settings.reference_folder};
 }
 
 Status ReferenceFile::Open() {

@@ -1,4 +1,4 @@
-// The `.tmp` files of a folder on a local disk, from their making to their publication. No file holds a
+// The `.tmp` files of a folder, from their making to their publication. No file holds a
 // descriptor between two writes, so any number can be open. Paths are relative, and those of the published
 // files.
 #pragma once
@@ -12,8 +12,8 @@
 
 namespace flatbed::replication::folder {
 
-// Absolute, through any links, and without a slash at its end.
-std::string FullFolderPath(const std::string& folder);
+// As Store::Move, but it also finishes a move that died when the file had both names.
+Status MoveOnce(Store& store, const std::string& from, const std::string& to);
 
 class Staging final : public StagedFolder {
  public:
@@ -32,9 +32,12 @@ class Staging final : public StagedFolder {
   Status Publish(std::span<const std::string> paths) const;
 
  private:
+  Status PublishLocally(std::span<const std::string> paths) const;
+
   Location root_;
   std::mutex mutex_;
-  std::vector<std::string> unsealed_;  // temporary paths
+  std::unique_ptr<StagedFolder> uploads_;  // of those, in a remote store
+  std::vector<std::string> unsealed_;      // temporary paths
 };
 
 }  // namespace flatbed::replication::folder

@@ -28,7 +28,7 @@ Status TableFolders::Claim(const TableName& table) {
   std::map<Role, std::vector<std::string>> paths;
   for (const std::string& folder : FoldersOf(table)) {
     const std::string path = output_.staging().FullPathOf(folder);
-    if (!store.Find(path)) continue;
+    if (!TRY(store.Has(path + '/'))) continue;
     ARROW_ASSIGN_OR_RAISE(const std::vector<ObjectInfo> files, store.List(path));
     for (const ObjectInfo& file : files) {
       if (!file.is_folder) paths[RoleOf(file.path)].push_back(file.path);
@@ -55,7 +55,7 @@ Status TableFolders::RemoveStrays(const std::string& table) {
   std::set<std::filesystem::path> folders;
   for (const std::string& path : std::exchange(strays_[table], {})) {
     ARROW_RETURN_NOT_OK(output_.staging().root().store->Remove(path));
-    folders.insert(std::filesystem::path(path).parent_path());
+    if (output_.staging().root().store->is_local()) folders.insert(std::filesystem::path(path).parent_path());
   }
   for (const std::filesystem::path& folder : folders) ARROW_RETURN_NOT_OK(SyncFolder(folder));
   return Status::OK();

@@ -20,14 +20,14 @@ const DataFile* FindNewcomer(const std::vector<DataFile>& files, const Bookmark&
                              int64_t& last_arrival) {
   Tally found;
   for (const DataFile& file : PastOf(files, bookmark)) {
-    if (const auto facts = file.load ? FactsOf(file.path) : FileFacts{}) found.Add(file, *facts);
+    if (const auto facts = file.load ? FactsOf(file) : FileFacts{}) found.Add(file, *facts);
   }
   const Tally before = std::exchange(known, found);
   if (found == before) return nullptr;
   const DataFile* newest = nullptr;
   int64_t arrival = 0;
   for (const DataFile& file : PastOf(files, bookmark)) {
-    const auto facts = FactsOf(file.path);
+    const auto facts = FactsOf(file);
     if (!facts || facts->arrived < arrival) continue;
     newest = &file;
     arrival = facts->arrived;
@@ -58,7 +58,7 @@ std::optional<Objection> ReviewPast(const TableFiles& files, Bookmark& bookmark)
   const DataFile* const change = FindNewcomer(files.changes, bookmark, bookmark.changes, last_arrival);
   bookmark.last_arrival = last_arrival;
   const auto last = std::ranges::find(files.changes, bookmark.last_change, &DataFile::stem);
-  const auto facts = last != files.changes.end() && last->has_data ? FactsOf(last->path) : std::nullopt;
+  const auto facts = last != files.changes.end() && last->has_data ? FactsOf(*last) : std::nullopt;
   const bool is_resized = facts && std::exchange(bookmark.last_change_size, facts->size) != facts->size;
 
   const auto objection = [](const DataFile& file, ErrorCode code, const std::string& cause) {
@@ -83,7 +83,7 @@ std::optional<Objection> ReviewPast(const TableFiles& files, Bookmark& bookmark)
 
 int64_t CountLostFiles(const Bookmark& bookmark, const TableFiles& files) {
   const bool has_new_load = std::ranges::any_of(files.loads, [&](const DataFile& file) {
-    return FactsOf(file.path).value_or(FileFacts{}).arrived > bookmark.last_arrival;
+    return FactsOf(file).value_or(FileFacts{}).arrived > bookmark.last_arrival;
   });
   const int64_t kept = std::ranges::distance(PastOf(files.loads, bookmark)) +
                        std::ranges::distance(PastOf(files.changes, bookmark));

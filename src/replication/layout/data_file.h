@@ -10,6 +10,15 @@
 
 namespace flatbed::replication::layout {
 
+// Times are nanoseconds since 1970.
+struct FileFacts {
+  int64_t size = 0;
+  int64_t modified = 0;
+  int64_t arrived = 0;  // which, unlike that, no copy or move can set back
+
+  bool operator==(const FileFacts&) const = default;
+};
+
 // A load file or a change file, with its .dfm. Either may be there without the other.
 struct DataFile {
   struct LoadNumber {
@@ -24,6 +33,7 @@ struct DataFile {
   bool has_data = false;
   bool has_metadata = false;
   bool is_in_change_folder = false;
+  std::optional<FileFacts> listed;  // in a remote store, whose listing tells them
 
   std::string MetadataPath() const;
 };

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "base/uri.h"
 #include "stores/listing.h"
 
 namespace flatbed::replication::layout {
@@ -16,6 +17,20 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int64_t kSecond = 1'000'000'000;
+
+std::optional<FileFacts> FactsOfLocal(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileFacts{.size = status.st_size,
+                   .modified = status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec,
+                   .arrived = status.st_ctim.tv_sec * kSecond + status.st_ctim.tv_nsec};
+}
+
+struct Entry {
+  std::string path;
+  bool is_folder = false;
+  std::optional<FileFacts> facts;
+};
 
 class Walk {
  public:
@@ -87,12 +102,9 @@ class Walk {
                                         TableFiles& of_changes) {
     std::vector<std::string> folders;
     std::unordered_map<std::string, size_t> places;  // of stems
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
-         entry.increment(error)) {
-      const std::string& path = entry->path().native();
-      const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
-      if (std::error_code gone; entry->is_directory(gone)) {
+    for (const auto& [path, is_folder, facts] : TRY(EntriesOf(folder))) {
+      const std::string_view name = LastPart(path);
+      if (is_folder) {
         folders.emplace_back(name);
         continue;
       }
@@ -112,14 +124,37 @@ class Walk {
       if (is_another)
         files.push_back({.stem = place->first, .load = load, .is_in_change_folder = is_of_changes});
       DataFile& file = is_another ? files.back() : files[place->second];
-      if (!file.has_data) file.path = path;
+      if (!file.has_data) std::tie(file.path, file.listed) = std::tie(path, facts);
       (is_metadata ? file.has_metadata : file.has_data) = true;
     }
+    return folders;
+  }
+
+  Result<std::vector<Entry>> EntriesOf(const std::string& folder) {
+    const auto store = TRY(Locate(folder)).store;
+    if (store->is_local()) return NamesIn(folder);
+    last_modified_ = NowAsFileTime();  // which it may well be
+    std::vector<Entry> entries;
+    const Result<std::vector<ObjectInfo>> listed = store->List(folder);
+    if (!listed.ok() && folder != task_.job.source && !TRY(store->Has(folder))) return entries;
+    for (const ObjectInfo& each : TRY(listed))
+      entries.push_back(
+          {each.path, each.is_folder, FileFacts{each.size, each.modified * 1000, each.modified * 1000}});
+    return entries;
+  }
+
+  Result<std::vector<Entry>> NamesIn(const fs::path& folder) {
+    std::vector<Entry> entries;
+    std::error_code error;
+    std::error_code gone;
+    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
+         entry.increment(error))
+      entries.push_back({entry->path(), entry->is_directory(gone)});
     const bool was_archived = error == std::errc::no_such_file_or_directory && folder != task_.job.source;
     if (error && !was_archived)
       return Status::IOError("cannot list ", Printable(folder.native()), ": ", error.message());
-    last_modified_ = std::max(last_modified_, FactsOf(folder).value_or(FileFacts{}).arrived);
-    return folders;
+    last_modified_ = std::max(last_modified_, FactsOfLocal(folder).value_or(FileFacts{}).arrived);
+    return entries;
   }
 
   const Task& task_;
@@ -162,12 +197,8 @@ Result<FolderListing> ListFolder(const Task& task) {
   return listing;
 }
 
-std::optional<FileFacts> FactsOf(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return FileFacts{.size = status.st_size,
-                   .modified = status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec,
-                   .arrived = status.st_ctim.tv_sec * kSecond + status.st_ctim.tv_nsec};
+std::optional<FileFacts> FactsOf(const DataFile& file) {
+  return file.listed ? file.listed : FactsOfLocal(file.path);
 }
 
 int64_t NowAsFileTime() {

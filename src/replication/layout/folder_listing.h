@@ -28,16 +28,8 @@ struct FolderListing {
 // Even while files are being published, it has all that came before any that it has.
 Result<FolderListing> ListFolder(const Task& task);
 
-// Times are nanoseconds since 1970.
-struct FileFacts {
-  int64_t size = 0;
-  int64_t modified = 0;
-  int64_t arrived = 0;  // which, unlike that, no copy or move can set back
-
-  bool operator==(const FileFacts&) const = default;
-};
 // Nothing if the file is gone.
-std::optional<FileFacts> FactsOf(const std::string& path);
+std::optional<FileFacts> FactsOf(const DataFile& file);
 int64_t NowAsFileTime();
 
 }  // namespace flatbed::replication::layout

@@ -25,7 +25,7 @@ int64_t AwaitSettling(const Task& task, const std::vector<SourceTable>& tables) 
     if (!table.needs_settling) continue;
     for (const layout::DataFile* file :
          FilesAfter(task.afresh ? layout::Bookmark{} : table.bookmark, table.files)) {
-      const auto facts = layout::FactsOf(file->path).value_or(layout::FileFacts{});
+      const auto facts = layout::FactsOf(*file).value_or(layout::FileFacts{});
       newest = std::max(newest, std::min(facts.modified, facts.arrived));
     }
   }
@@ -44,7 +44,8 @@ int64_t AwaitSettling(const Task& task, const std::vector<SourceTable>& tables) 
 
 Status ApplyFolder(const Task& task, Replica& replica) {
   ARROW_RETURN_NOT_OK(layout::CheckSourceKeys(task));
-  if (!layout::FactsOf(task.job.source)) return SystemFailure("list", Printable(task.job.source));
+  const auto [store, folder] = TRY(Locate(task.job.source));
+  if (!TRY(store->Has(folder))) return store->List(folder).status();
   // First, so that no other run applies files between the listing and the reading of the progress.
   ARROW_RETURN_NOT_OK(replica.Claim({}));
   ARROW_ASSIGN_OR_RAISE(Progress progress, replica.ReadProgress());

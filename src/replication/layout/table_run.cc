@@ -170,7 +170,7 @@ class TableRun {
 
   bool Open(Member& member) const {
     const DataFile& file = *member.file;
-    const std::optional<FileFacts> facts = FactsOf(file.path);
+    const std::optional<FileFacts> facts = FactsOf(file);
     if (!file.has_data && &file != files_.back()) return RejectForGap(file.stem + "'s data file", file);
     if (!file.has_data || !facts) return Wait(file, "for its data file");
     member.facts = *facts;
@@ -227,7 +227,7 @@ class TableRun {
       return pairs.Add(std::move(rows), before, take);
     };
     report = ReadFile(task_, *plan, {.take = pair_up, .start_again = std::move(start_again)});
-    if (FactsOf(report.file).value_or(member.facts).modified != member.facts.modified)
+    if (FactsOf(*member.file).value_or(member.facts).modified != member.facts.modified)
       report.Conclude(Status::IOError("the file has changed while it was read"));
     return report;
   }

@@ -29,7 +29,7 @@ Status MoveOver(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-Status ChangeFiles(const std::string& folder, const FileChanges& changes) {
+Status ChangeLocalFiles(const std::string& folder, const FileChanges& changes) {
   const fs::path root = folder;
   std::set<std::string> changed;
   const auto note_folders_of = [&](fs::path path) {

@@ -15,6 +15,7 @@
 #include "base/formatted.h"
 #include "base/text.h"
 #include "stores/local/descriptor.h"
+#include "stores/local/file_changes.h"
 #include "stores/local/move.h"
 #include "stores/local/staged_folder.h"
 #include "stores/local/staging.h"
@@ -119,6 +120,16 @@ std::optional<struct stat> Examine(const std::string& path, int standard_stream)
   return status;
 }
 
+std::optional<ObjectInfo> InfoOf(const std::string& path) {
+  const auto status = Examine(path, -1);
+  if (!status || !(S_ISREG(status->st_mode) || S_ISDIR(status->st_mode))) return std::nullopt;
+  return ObjectInfo{.path = path,
+                    .size = status->st_size,
+                    .version = ObjectVersionOf(*status),
+                    .modified = status->st_mtim.tv_sec * 1'000'000 + status->st_mtim.tv_nsec / 1000,
+                    .is_folder = S_ISDIR(status->st_mode)};
+}
+
 class Local final : public Store {
  public:
   Result<std::vector<ObjectInfo>> List(const std::string& folder) override {
@@ -127,21 +138,19 @@ class Local final : public Store {
     for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
          entry.increment(error)) {
       if (IsStagedName(entry->path().filename())) continue;
-      if (auto info = Find(entry->path())) files.push_back(*std::move(info));
+      if (auto info = InfoOf(entry->path())) files.push_back(*std::move(info));
     }
     if (error) return Status::IOError("cannot list ", Printable(folder), ": ", error.message());
     std::ranges::sort(files, {}, &ObjectInfo::path);
     return files;
   }
 
-  std::optional<ObjectInfo> Find(const std::string& path) override {
-    const auto status = Examine(path, -1);
-    if (!status || !(S_ISREG(status->st_mode) || S_ISDIR(status->st_mode))) return std::nullopt;
-    return ObjectInfo{.path = path,
-                      .size = status->st_size,
-                      .version = ObjectVersionOf(*status),
-                      .modified = status->st_mtim.tv_sec * 1'000'000 + status->st_mtim.tv_nsec / 1000,
-                      .is_folder = S_ISDIR(status->st_mode)};
+  Result<std::optional<ObjectInfo>> Find(const std::string& path) override { return InfoOf(path); }
+
+  bool is_local() const override { return true; }
+  std::string Resolved(const std::string& path) override {
+    const fs::path full = FinalPath(path);
+    return full.has_filename() ? full : full.parent_path();
   }
 
   Result<std::shared_ptr<Object>> Open(const std::string& path) override {
@@ -190,9 +199,11 @@ class Local final : public Store {
     return IsFolderHandle(handle) ? PublishFolder(handle) : RenameStaged(handle);
   }
 
-  bool IsPublished(const std::string& handle) override {
+  Result<bool> IsPublished(const std::string& handle) override {
     return handle.empty() || (IsFolderHandle(handle) ? WasFolderPublished(handle) : WasRenamed(handle));
   }
+
+  void ClearDeadStaging(const std::string& folder) override { ClearDeadEntries(folder); }
 
   Status MakeFolders(const std::string& path) override {
     fs::path folder;
@@ -213,6 +224,10 @@ class Local final : public Store {
   }
 
   Status Move(const std::string& from, const std::string& to) override { return MoveLocalFile(from, to); }
+
+  Status ChangeFiles(const std::string& folder, const FileChanges& changes) override {
+    return ChangeLocalFiles(folder, changes);
+  }
 
   Result<std::unique_ptr<Lock>> TryLock(const std::string& path) override {
     Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE), Printable(path));

@@ -2,6 +2,7 @@
 // goes with its process. The first bytes stay in memory, so a small job never touches the disk.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,6 +14,9 @@
 
 namespace flatbed {
 
+// From now on, what this process spills is encrypted with keys that only its memory holds.
+void EncryptTemporaryFiles();
+
 class TemporaryFile {
  public:
   explicit TemporaryFile(size_t bytes_in_memory) : bytes_in_memory_(bytes_in_memory) {}
@@ -23,9 +27,14 @@ class TemporaryFile {
   int64_t size() const { return size_; }
 
  private:
+  using Key = std::array<unsigned char, 32>;
+
+  Status CreateRest();
+
   size_t bytes_in_memory_;
   std::string start_;
   std::optional<Descriptor> rest_;
+  std::optional<Key> key_;
   int64_t size_ = 0;
 };
 

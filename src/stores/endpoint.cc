@@ -1,0 +1,187 @@
+#include "stores/endpoint.h"
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "base/uri.h"
+#include "definition/load.h"
+#include "definition/secrets.h"
+#include "definition/store_uri.h"
+#include "stores/remote/mounts.h"
+
+namespace flatbed {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<Connection> DatabaseAt(const std::string& location, const std::string& folder) {
+  constexpr std::string_view kSqliteScheme = "sqlite://";
+  if (location.starts_with("postgresql://") || location.starts_with("postgres://"))
+    return Connection{.type = "postgresql", .url = location};
+  if (AsciiLower(location).starts_with(kSqliteScheme))
+    return Connection{.type = "sqlite", .path = fs::path(folder) / location.substr(kSqliteScheme.size())};
+  return std::nullopt;
+}
+
+bool HasNameOfDatabase(const std::string& path) {
+  const std::string extension = AsciiLower(fs::path(path).extension().string());
+  return extension == ".db" || extension == ".sqlite" || extension == ".sqlite3";
+}
+
+Result<Endpoint> InDatabase(Connection database, Definition& definition) {
+  if (!definition.format.empty() && definition.PlaceOf("format").starts_with("--") &&
+      definition.tables.empty())
+    return Mistake("{}: a database has no format", definition.PlaceOf("format"));
+  if (!definition.table.empty() + !definition.query.empty() + !definition.tables.empty() > 1)
+    return Mistake("state only one of table, query and tables");
+  definition.format = "database";
+  std::string name = database.name.empty() ? database.Address() : database.name;
+  return Endpoint{.name = std::move(name), .database = std::move(database)};
+}
+
+struct Place {
+  std::optional<Connection> connection;
+  std::string path;
+};
+
+// NAME:REST or NAME@REF:REST, if there is such a connection and no such file.
+Result<Place> SplitAtName(const std::string& location, const std::string& folder) {
+  const size_t colon = location.find(':');
+  const std::string name = location.substr(0, std::min(colon, location.find('@')));
+  if (colon == std::string::npos || name.contains('/') || location.substr(colon).starts_with("://") ||
+      !std::ranges::contains(TRY(NamesOfConnections(folder)), name))
+    return Place{.path = location};
+  if (std::error_code error; fs::exists(fs::path(folder) / location, error))
+    return Place{.path = "./" + location};
+  Connection connection = TRY(FindConnection(name, folder));
+  if (name.size() < colon) {
+    if (connection.type != "git") return Mistake("{}: only git has a ref after @", Printable(location));
+    connection.name = location.substr(0, colon);
+    connection.ref = connection.name.substr(name.size() + 1);
+  }
+  return Place{std::move(connection), location.substr(colon + 1)};
+}
+
+std::string WithExtension(std::string name, End end, Definition& definition) {
+  std::string& extension = definition.extension;
+  extension.erase(0, extension.find_first_not_of("*."));
+  const bool is_folder = name.empty() || name == ".";
+  if (extension.empty() || !definition.tables.empty()) return name;
+  if (is_folder && !definition.table.empty()) return std::exchange(definition.table, "") + '.' + extension;
+  if (is_folder || name.ends_with('/'))
+    return end == End::kSource ? Joined(is_folder ? "" : name, "*." + extension) : name;
+  const bool has_it = (AsciiLower(LastPart(name)) + '.').contains('.' + AsciiLower(extension) + '.');
+  return has_it ? name : name + '.' + extension;
+}
+
+Result<Place> PlaceOf(const std::string& location, const std::string& folder, End end,
+                      Definition& definition) {
+  Place place = TRY(SplitAtName(location, folder));
+  if (location == "-" || place.connection || IsUri(location)) return place;
+  const bool leaves_home = location.starts_with('/') || location.starts_with("./") ||
+                           location.starts_with("../") || StartsWithDrive(location);
+  if (!definition.location.empty() && leaves_home) return place;
+
+  Place home = TRY(SplitAtName(definition.location, folder));
+  if (!definition.connection.empty()) {
+    ARROW_RETURN_NOT_OK(At(definition.PlaceOf("connection"),
+                           FindConnection(definition.connection, folder).Value(&home.connection)));
+  }
+  if (home.connection && home.connection->IsDatabase()) return Place{home.connection, location};
+  if (!home.path.empty() && !IsUri(home.path)) {
+    if (!StartsWithDrive(home.path)) std::ranges::replace(home.path, '\\', '/');
+    const bool is_from_file = !definition.PlaceOf("location").starts_with("--");
+    if (!home.connection && !StartsWithDrive(home.path) && is_from_file && definition.folder != folder)
+      home.path = fs::absolute(fs::path(definition.folder) / home.path);
+  }
+  const std::string name = WithExtension(place.path, end, definition);
+  if (!home.path.empty() && (name.empty() || name == ".")) {
+    if (!home.path.ends_with('/')) home.path += '/';
+  } else {
+    home.path = Joined(home.path, name);
+  }
+  return home;
+}
+
+Result<std::string> PathOf(Place place, const std::string& folder) {
+  auto& [connection, path] = place;
+  if (!connection) {
+    if (IsUri(path)) return TRY(Locate(path)).path;
+    if (std::error_code error; StartsWithDrive(path) && !fs::exists(fs::path(folder) / path, error))
+      return WithoutWindowsSpelling(path, {});
+    return path.empty() || path == "-" ? path : (fs::path(folder) / path).string();
+  }
+  if (connection->type == "smtp")
+    return Mistake("the connection {} is for mail, and holds no data", Quoted(connection->name));
+  const bool has_drive = StartsWithDrive(path);
+  if (has_drive) path = WithoutWindowsSpelling(path, connection->drives);
+  if (connection->type == "local") {
+    const bool is_mapped = has_drive && std::ranges::any_of(connection->drives, [&](const auto& drive) {
+                             return path.starts_with(drive.second);
+                           });
+    return is_mapped ? path : (fs::path(connection->path) / fs::path(path).relative_path()).string();
+  }
+  const std::string key = TRY(KeyOf(path));
+  return TRY(RootOf(*connection)) + key + (!key.empty() && path.ends_with('/') ? "/" : "");
+}
+
+}  // namespace
+
+Result<Endpoint> FindEndpoint(const std::string& location, const std::string& folder, End end,
+                              Definition& definition) {
+  if (auto database = DatabaseAt(location, folder)) return InDatabase(*std::move(database), definition);
+  const Place place = TRY(PlaceOf(location, folder, end, definition));
+  if (const auto& connection = place.connection; connection && connection->IsDatabase()) {
+    if (definition.table.empty() && definition.query.empty() && definition.tables.empty() &&
+        place.path != ".")
+      definition.table = place.path;
+    return InDatabase(*connection, definition);
+  }
+  std::string path = TRY(PathOf(place, folder));
+  if (HasNameOfDatabase(path) && !remote::MountedAt(path) &&
+      (definition.format.empty() || !definition.table.empty()))
+    return InDatabase({.type = "sqlite", .path = path}, definition);
+  for (const std::string_view key : {"table", "query", "tables"}) {
+    if (definition.PlaceOf(key).starts_with("--") && (key == "query" || definition.extension.empty())) {
+      return Mistake("{}: {} is a key of a database, and {} is a file; write sqlite://FILE for SQLite",
+                     definition.PlaceOf(key), key, Printable(WithoutSecrets(path)));
+    }
+  }
+  if (end == End::kTarget && place.connection && !definition.places.contains("datetime_as"))
+    definition.datetime_as = place.connection->datetime_as.value_or(definition.datetime_as);
+  AnchorKeyFiles(folder, definition.openpgp);
+  return Endpoint{.name = std::move(path)};
+}
+
+Result<std::string> FindFile(const std::string& location, const std::string& folder) {
+  const Place place = TRY(SplitAtName(location, folder));
+  if (place.connection && place.connection->IsDatabase())
+    return Mistake("{} is a database, and a file is needed", Quoted(place.connection->name));
+  return PathOf(place, folder);
+}
+
+Result<std::string> RootOf(const Connection& connection) {
+  if (!connection.IsRemoteStore()) return connection.path;
+  ARROW_RETURN_NOT_OK(remote::Mount(connection.name + ':', connection));
+  return connection.name + ":/";
+}
+
+Result<std::string> FolderInSameStore(const std::string& source, const std::string& stated,
+                                      const std::string& folder) {
+  const Location from = TRY(Locate(source));
+  const Place place = TRY(SplitAtName(stated, folder));
+  std::string path = TRY(PathOf(place, folder));
+  if (!from.store->is_local() && !place.connection && !IsUri(stated)) {
+    const std::string resolved = from.store->Resolved(source);
+    const std::string root = remote::PrefixOf(source);
+    const bool is_beside = IsUri(source) && !stated.starts_with('/') && resolved.size() > root.size() + 1;
+    path = Joined(is_beside ? ParentOf(resolved) : root, TRY(KeyOf(stated)));
+  }
+  if (TRY(Locate(path)).store != from.store)
+    return Mistake("{} is in another store than {}, and files are moved only within one", Printable(path),
+                   Printable(source));
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
+}  // namespace flatbed
