@@ -19,7 +19,7 @@ def cut():
 
 
 class Relay:
-    """Passes TCP on to `port`. Each request, which is the first bytes after a reply, waits `delay` seconds."""
+    """Passes TCP on to `port`. A request, the first bytes after a reply, waits `delay` seconds."""
 
     def __init__(self, port):
         self.delay, self.requests, self.has_acted = 0.0, 0, threading.Event()
@@ -29,7 +29,7 @@ class Relay:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def after(self, count, way, action):
-        """Once, when `count` more bytes have gone UP or DOWN, or at that "request". Nothing passes meanwhile."""
+        """Once, after `count` more bytes UP or DOWN, or at that "request". Nothing passes meanwhile."""
         self.has_acted.clear()
         self._trap = [count, way, action]
 

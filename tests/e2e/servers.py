@@ -1,4 +1,4 @@
-"""Real servers on loopback, with their calls home switched off, started for the tests and stopped after them."""
+"""Real servers on loopback, with their calls home switched off, which the tests start and stop."""
 
 import base64
 import contextlib
@@ -319,7 +319,8 @@ def openssh():
             # Only the server sees these mounts.
             script = """mount --bind "$0/passwd" /etc/passwd && mount --bind "$0/shadow" /etc/shadow &&
                         mkdir -p "$0/var/empty" "$0/var/tmp" "$0/var/cache" &&
-                        mount --rbind /var/cache "$0/var/cache" && mount --rbind "$0/var" /var && exec "$@" """
+                        mount --rbind /var/cache "$0/var/cache" &&
+                        mount --rbind "$0/var" /var && exec "$@" """
             words = ["unshare", "--mount", "sh", "-c", script, folder, *words]
         with _serving(words, port, folder):
             listed = subprocess.check_output(

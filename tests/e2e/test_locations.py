@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 from feeds import Feed, ids
 from harness import define, flatbed, write
-from servers import ACCOUNT, ACCOUNT_KEY
+from servers import ACCOUNT, ACCOUNT_KEY, PASSWORD
 
 from stores import on_stores
 
@@ -41,7 +41,8 @@ def read(*words):
 )
 def test_a_connection_string_says_what_becomes_of_a_datetime(store, kind, setting, words, hour):
     keys = store.keys
-    string = f"AccountName={ACCOUNT};FileSystem={keys['container']};AccountKey=${{KEY}};BlobEndpoint={keys['endpoint']};"
+    string = f"AccountName={ACCOUNT};FileSystem={keys['container']};AccountKey=${{KEY}};"
+    string += f"BlobEndpoint={keys['endpoint']};"
     define("connections.yaml", lake={"type": kind, "string": string + setting})
     env = os.environ | {"KEY": ACCOUNT_KEY, "TZ": "Europe/Oslo"}
     flatbed("copy", write("in.csv", "at\n2026-01-01 12:00:00\n"), "lake:Data/x.parquet", *words, env=env)
@@ -49,7 +50,8 @@ def test_a_connection_string_says_what_becomes_of_a_datetime(store, kind, settin
 
 
 def test_a_connection_string_reaches_postgresql(postgresql, postgresql_server):
-    string = f"Server=127.0.0.1; Port={postgresql_server.port}; Database={postgresql.name}; User Id=etl; Password='s3cret-Hunter2'"
+    string = f"Server=127.0.0.1; Port={postgresql_server.port}; Database={postgresql.name}; "
+    string += f"User Id=etl; Password='{PASSWORD}'"
     define("connections.yaml", hr={"type": "postgresql", "string": string})
     flatbed("copy", write("in.csv", "id\n1\n"), "hr:pay")
     assert flatbed("ls", "hr:").stdout.endswith(b"pay\n")

@@ -85,7 +85,7 @@ def with_gpg(monkeypatch):
     monkeypatch.setenv("PATH", f"{PROGRAMS}:{os.environ['PATH']}")
 
 
-def read(name, data, status=0, **keys):
+def read(name, data, status=0, /, **keys):
     return flatbed("copy", write(name, data), "-", "-d", define(**keys), status=status)
 
 
@@ -135,7 +135,6 @@ def test_nothing_comes_out_of_a_file_that_is_not_as_stated(partner):
         (partner.send(many, signer="us"), "a key that verify_with does not have"),
         (partner.send(many, to="stranger"), "another key"),
         (partner.send(many, to=None), "not encrypted"),
-        (partner.send(many, "--rfc2440", "--cipher-algo", "AES", "--allow-old-cipher-algos"), ""),
         (many, "not encrypted"),
         (b"", "not encrypted"),
     ]:

@@ -21,7 +21,7 @@ using Azure::Core::IO::MemoryBodyStream;
 constexpr const char* kIdKey = "flatbed_id";
 
 MemoryBodyStream StreamOf(std::string_view bytes) {
-  return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+  return MemoryBodyStream(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
 }
 
 // All ids of one blob's blocks must be equally long, whoever stages them.

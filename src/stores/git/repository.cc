@@ -89,6 +89,7 @@ Status Fetch(git_repository* repository, const Connection& connection) {
     const Status status = Check(git_remote_fetch(remote.get(), &refs, &options, nullptr));
     ARROW_RETURN_NOT_OK(fetching.failure);
     const int kind = git_error_last()->klass;
+    if (!status.ok() && kind == GIT_ERROR_SSH && fetching.has_logged_in) return Denied(status.message());
     if (status.ok() || (kind != GIT_ERROR_NET && kind != GIT_ERROR_OS)) return status;
     if (!backoff.Wait()) return Status::IOError("the server cannot be reached: ", status.message());
   }

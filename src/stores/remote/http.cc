@@ -43,7 +43,6 @@ class HttpClient::Transfer {
         std::max<long>(std::chrono::ceil<std::chrono::seconds>(connection.timeout).count(), 1);
     Set(CURLOPT_URL, request.url.c_str());
     Set(CURLOPT_PROTOCOLS_STR, "http,https");
-    Set(CURLOPT_PATH_AS_IS, 1L);
     Set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
     Set(CURLOPT_USERAGENT, "flatbed/" FLATBED_VERSION);
     Set(CURLOPT_ERRORBUFFER, error_.data());

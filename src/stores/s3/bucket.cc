@@ -82,7 +82,7 @@ Status Bucket::FailureOf(const HttpReply& reply) const {
   return http_.FailureOf(reply, reason, reply.status == 401 || reply.status == 403);
 }
 
-std::string Xml::TextOf(const Node& node, const char* child) {
+std::string Xml::TextOf(Node node, const char* child) {
   if (node.IsNull() || node.FirstChild(child).IsNull()) return "";
   return Aws::Utils::Xml::DecodeEscapedXmlText(node.FirstChild(child).GetText());
 }

@@ -44,7 +44,7 @@ class Xml {
   Node root() const { return document_.GetRootElement(); }
   bool Is(std::string_view name) const { return !root().IsNull() && root().GetName() == name; }
   std::string Text(const char* child) const { return TextOf(root(), child); }
-  static std::string TextOf(const Node& node, const char* child);
+  static std::string TextOf(Node node, const char* child);
   std::vector<Node> Children(const char* name) const;
 
  private:
