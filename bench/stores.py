@@ -120,7 +120,7 @@ class Stores(Section):
         outputs = [self.scratch / f"{name}.parquet" for name in ("ours", fastest.lower())]
         for output in outputs:
             fs.copy_files(f"raw/{output.name}", str(output), source_filesystem=store)
-        require_equal(*outputs)
+        require_equal(outputs[0], outputs[1])
         for output in outputs:
             output.unlink()
         return Comparison(f"csv → parquet on {cloud.name}", ours, fastest, times[fastest], target, peak)

@@ -33,7 +33,7 @@ class Engine:
     def copy(self, source: Source, target: Path) -> None:
         fields = source.layout.fields
         with parquet.ParquetWriter(
-            target,
+            str(target),
             pa.schema((field.name, type_of(field)) for field in fields),
             filesystem=self._store,
             compression="snappy",

@@ -81,7 +81,9 @@ std::string RejectsOf(const Request& request, size_t source) {
 std::string FileAt(const std::string& location, const std::optional<Connection>& database) {
   constexpr std::string_view kScheme = "sqlite://";
   if (database) return database->path;
-  return location.starts_with(kScheme) ? location.substr(kScheme.size()) : location;
+  if (location.starts_with(kScheme)) return location.substr(kScheme.size());
+  const Result<Location> file = Locate(location);
+  return file.ok() ? file->path : "";
 }
 
 Status CheckIsNoneOf(const std::string& output, const std::vector<std::string>& taken) {

@@ -7,7 +7,7 @@ import struct
 import threading
 import time
 
-UP, DOWN = "up", "down"
+UP, DOWN, WRITE = "up", "down", "write"
 
 
 class Cut(Exception):
@@ -29,7 +29,7 @@ class Relay:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def after(self, count, way, action):
-        """Once, after `count` more bytes UP or DOWN, or at that "request". Nothing passes meanwhile."""
+        """Once, after `count` more bytes UP or DOWN, or at that WRITE request. Nothing passes meanwhile."""
         self.has_acted.clear()
         self._trap = [count, way, action]
 
@@ -62,7 +62,8 @@ class Relay:
         with contextlib.suppress(OSError, Cut):
             while size := source.recv_into(buffer):
                 is_request, last_way[0] = (way, last_way[0]) == (UP, DOWN), way
-                self._count({way: size, "request": is_request})
+                is_write = is_request and bytes(buffer[:4]) in (b"PUT ", b"POST", b"DELE")
+                self._count({way: size, "request": is_request, WRITE: is_write})
                 if is_request and self.delay:
                     time.sleep(self.delay)
                 sink.sendall(buffer[:size])

@@ -12,22 +12,22 @@ import pytest
 from deltalake import DeltaTable
 from feeds import Feed
 from harness import flatbed, rows_of, running, write
-from network import cut
+from network import WRITE, cut
 
 from replication import Published, assert_same, from_files, to_files
 from stores import REMOTE, on_stores
 
 in_clouds = on_stores("s3", "azure")
-# Which requests are a run's last: some now, and each in the sweep.
-strides = pytest.mark.parametrize("stride", [17, pytest.param(1, marks=pytest.mark.sweep)])
+# Which of its writes a run dies before: some now, and each in the sweep.
+strides = pytest.mark.parametrize("stride", [7, pytest.param(1, marks=pytest.mark.sweep)])
 
 
 def is_killed_at(request, store, *words):
-    """Whether the run came as far as that request, which never reaches the server."""
+    """Whether the run came as far as that request to write, which never reaches the server."""
     with running(*words) as process:
-        store.relay.after(request, "request", lambda: (process.kill(), cut()))
+        store.relay.after(request, WRITE, lambda: (process.kill(), cut()))
         status = process.wait()
-        store.relay.after(1 << 60, "request", cut)
+        store.relay.after(1 << 60, WRITE, cut)
         assert status in (0, -9), process.stderr.read()
     return status == -9
 
@@ -61,7 +61,7 @@ def test_a_killed_feed_loads_once(store, form, stride):
         )
         if not was_killed:
             break
-    assert request > 40
+    assert request > 10
 
 
 @on_stores("s3", "azure", "webhdfs", "dbfs")

@@ -131,12 +131,8 @@ class Container final : public Driver {
     blobs::DownloadBlobOptions options;
     options.Range = Azure::Core::Http::HttpRange{offset, std::ssize(into)};
     options.AccessConditions.IfMatch = Azure::ETag(Formatted("\"{}\"", version));
-    size_t count = 0;
-    const Status status = Call([&] {
-      count = Blob(key).Download(options).Value.BodyStream->ReadToCount(
-          reinterpret_cast<uint8_t*>(into.data()), into.size());
-    });
-    return IsConflict(status) || (status.ok() && count != into.size()) ? Replaced() : status;
+    const Status status = Call([&] { Blob(key).Download(options, AzureTransport::With({.into = into})); });
+    return IsConflict(status) ? Replaced() : status;
   }
 
   Status Put(const Draft& draft, Publish mode) override {
@@ -176,7 +172,10 @@ class Container final : public Driver {
       if (bytes.empty()) return Status::OK();
       ++count_;
       MemoryBodyStream stream = StreamOf(bytes);
-      return container_.Call([&] { container_.Blob(key_).StageBlock(BlockIdOf(id_, number), stream); });
+      return container_.Call([&] {
+        container_.Blob(key_).StageBlock(BlockIdOf(id_, number), stream, {},
+                                         AzureTransport::With({.body = bytes}));
+      });
     }
     Result<std::string> Finish() override { return std::to_string(count_); }
 

@@ -5,6 +5,8 @@ namespace {
 
 namespace http = Azure::Core::Http;
 
+const Azure::Core::Context::Key kKeyOfBytes;  // NOLINT(bugprone-throwing-static-initialization)
+
 class HeldBody final : public Azure::Core::IO::BodyStream {
  public:
   explicit HeldBody(std::string bytes) : bytes_(std::move(bytes)) {}
@@ -23,14 +25,22 @@ class HeldBody final : public Azure::Core::IO::BodyStream {
 
 }  // namespace
 
+Azure::Core::Context AzureTransport::With(Bytes bytes) {
+  return Azure::Core::Context().WithValue(kKeyOfBytes, Bytes(bytes));
+}
+
 std::unique_ptr<http::RawResponse> AzureTransport::Send(http::Request& request,
                                                         const Azure::Core::Context& context) {
-  Azure::Core::IO::BodyStream& stream = *request.GetBodyStream();
-  const auto body = std::make_unique_for_overwrite<char[]>(stream.Length());
-  const size_t size = stream.ReadToCount(reinterpret_cast<uint8_t*>(body.get()), stream.Length(), context);
-  HttpRequest own{.method = request.GetMethod().ToString(),
-                  .url = request.GetUrl().GetAbsoluteUrl(),
-                  .body = {body.get(), size}};
+  HttpRequest own{.method = request.GetMethod().ToString(), .url = request.GetUrl().GetAbsoluteUrl()};
+  Bytes bytes;
+  std::vector<uint8_t> copy;
+  // A request for a token can come first, in the same context.
+  if (request.GetHeader("x-ms-version").HasValue() && context.TryGetValue(kKeyOfBytes, bytes)) {
+    std::tie(own.body, own.into) = std::tie(bytes.body, bytes.into);
+  } else {
+    copy = request.GetBodyStream()->ReadToEnd(context);
+    own.body = {reinterpret_cast<const char*>(copy.data()), copy.size()};
+  }
   for (const auto& [name, value] : request.GetHeaders())
     own.headers.push_back(value.empty() ? name + ';' : Formatted("{}: {}", name, value));
   Result<HttpReply> reply = http_.Send(own);

@@ -58,10 +58,11 @@ Result<std::unique_ptr<Session>> Session::Greet(const Connection& connection, co
   ARROW_RETURN_NOT_OK(session->Connect(connection));
   LIBSSH2_SESSION* const ssh = session->ssh_ = libssh2_session_init();
   libssh2_session_set_timeout(ssh, std::chrono::ceil<std::chrono::milliseconds>(connection.timeout).count());
+  // The quickest first: libssh2 runs AES 16 bytes at a time.
   for (const int direction : {LIBSSH2_METHOD_CRYPT_CS, LIBSSH2_METHOD_CRYPT_SC}) {
     libssh2_session_method_pref(ssh, direction,
-                                "aes128-gcm@openssh.com,aes256-gcm@openssh.com,aes128-ctr,aes192-ctr,aes256-"
-                                "ctr,chacha20-poly1305@openssh.com");
+                                "chacha20-poly1305@openssh.com,aes128-ctr,aes192-ctr,aes256-ctr,aes128-gcm@"
+                                "openssh.com,aes256-gcm@openssh.com");
   }
   if (kinds_of_key != nullptr) libssh2_session_method_pref(ssh, LIBSSH2_METHOD_HOSTKEY, kinds_of_key);
   ARROW_RETURN_NOT_OK(session->Check(libssh2_session_handshake(ssh, session->socket_->fd())));
