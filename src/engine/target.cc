@@ -33,7 +33,8 @@ Result<const Format*> SettleTarget(const Job& job, bool is_of_feed, SinkRequest&
   const auto& [store, path] = target.location;
   if (!job.source_database && store->IsSameFile(job.source, path))
     return Mistake("{} is both the source and the target", Printable(job.source));
-  if (definition.format.empty() && TRY(IsDeltaTable(target.location))) definition.format = "delta";
+  if (definition.format.empty() && TRY(store->Has(path)) && TRY(IsDeltaTable(target.location)))
+    definition.format = "delta";
   const std::string name = path.substr(0, path.find_last_not_of('/') + 1);
   if (path.ends_with('/') && !definition.extension.empty())
     return SettleFormat(path + "part." + definition.extension, "", /*is_target=*/true, definition);

@@ -31,6 +31,8 @@ class FileFeed {
 
   Status Load() {
     ARROW_ASSIGN_OR_RAISE(std::vector<Arrival> arrivals, FindArrivals());
+    if (inbox_.files().empty() && !inbox_.store().has_empty_folders() && book_.account().loads == 0)
+      run_.Note(Formatted("no file is in {}, or its name is wrong", Printable(book_.route().job.source)));
     if (!AcceptGaps(TRY(FindOwed(feed_, book_, inbox_, arrivals)))) return Status::OK();
     std::ranges::stable_sort(arrivals, std::bind_front(Precedes, std::cref(feed_)), &Arrival::facts);
     if (!replaces())
@@ -60,13 +62,21 @@ class FileFeed {
   // A watermark that has passed a file's rows would skip them.
   bool needs_order() const { return book_.route().mode == Mode::kMerge || !feed_.watermark.field.empty(); }
 
+  // A remote version may be no more than a size and a time in seconds, which is too little to destroy a file
+  // by.
+  Result<bool> IsAsLoaded(const ObjectInfo& file, const FileFacts& loaded) const {
+    if (file.version != loaded.version) return false;
+    if (inbox_.store().is_local() || inbox_.after_load() == AfterLoad::kLeave) return true;
+    return HasContent(inbox_.At(file.path), loaded);
+  }
+
   Result<std::vector<Arrival>> FindArrivals() {
     std::vector<Arrival> arrivals;
     const Account& account = book_.account();
     for (const ListedFile& file : inbox_.files()) {
       std::string name = NameInLedger(file);
       const Entry* const known = account.Find(name);
-      if (known != nullptr && known->file.version == file.info.version) {
+      if (known != nullptr && TRY(IsAsLoaded(file.info, known->file))) {
         ARROW_RETURN_NOT_OK(Dismiss(file.info.path, *known));
         continue;
       }
@@ -119,10 +129,14 @@ class FileFeed {
       return Content{.facts = hashed->second};
     Result<Content> content =
         ReadContent(inbox_.At(arrival.path), arrival.facts.name, older != nullptr ? &older->file : nullptr);
+    // A pinned version cannot change, and the load will check that it is still the file's.
+    const bool is_of_listed_version = content.ok() && content->facts.version == arrival.facts.version;
+    if (is_of_listed_version && !inbox_.store().is_local()) return content;
     return TRY(HasChanged(arrival)) ? ChangedMeanwhile() : content;
   }
 
   Result<bool> HasChanged(const Arrival& arrival) const {
+    inbox_.store().Unpin(arrival.path);
     const std::optional<ObjectInfo> now = TRY(inbox_.store().Find(arrival.path));
     return !arrival.is_in_archive && (!now || now->version != arrival.facts.version);
   }

@@ -81,6 +81,8 @@ class Verifier {
   }
 
   void CheckValues(int64_t target_rows) {
+    if (book_.route().job.target_definition.openpgp.WrapsTarget())
+      return verified_.Say("not checked", "the values, since the target's files are encrypted or signed");
     const Result<Comparison> comparison = CompareRows(feed_, book_, files_, target_rows);
     const Status& status = comparison.status();
     if (status.IsNotImplemented())

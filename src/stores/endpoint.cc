@@ -28,7 +28,9 @@ bool HasNameOfDatabase(const std::string& path) {
   return extension == ".db" || extension == ".sqlite" || extension == ".sqlite3";
 }
 
-Result<Endpoint> InDatabase(Connection database, Definition& definition) {
+Result<Endpoint> InDatabase(Connection database, End end, Definition& definition) {
+  if (end == End::kSource ? definition.openpgp.WrapsSource() : definition.openpgp.WrapsTarget())
+    return Mistake("the keys of OpenPGP are for files, and {} is a database", Printable(database.Address()));
   if (!definition.format.empty() && definition.PlaceOf("format").starts_with("--") &&
       definition.tables.empty())
     return Mistake("{}: a database has no format", definition.PlaceOf("format"));
@@ -48,11 +50,14 @@ struct Place {
 Result<Place> SplitAtName(const std::string& location, const std::string& folder) {
   const size_t colon = location.find(':');
   const std::string name = location.substr(0, std::min(colon, location.find('@')));
-  if (colon == std::string::npos || name.contains('/') || location.substr(colon).starts_with("://") ||
-      !std::ranges::contains(TRY(NamesOfConnections(folder)), name))
+  if (colon == std::string::npos || name.contains('/') || location.substr(colon).starts_with("://"))
     return Place{.path = location};
+  const Result<std::vector<std::string>> names = NamesOfConnections(folder);
+  const bool is_name = names.ok() && std::ranges::contains(*names, name);
   if (std::error_code error; fs::exists(fs::path(folder) / location, error))
-    return Place{.path = "./" + location};
+    return Place{.path = (is_name ? "./" : "") + location};
+  ARROW_RETURN_NOT_OK(names);
+  if (!is_name) return Place{.path = location};
   Connection connection = TRY(FindConnection(name, folder));
   if (name.size() < colon) {
     if (connection.type != "git") return Mistake("{}: only git has a ref after @", Printable(location));
@@ -103,18 +108,47 @@ Result<Place> PlaceOf(const std::string& location, const std::string& folder, En
   return home;
 }
 
+// A mistyped connection must not become a local file. A time of day, as in june-12:30.csv, is no connection.
+Status CheckIsNoConnection(const std::string& path, const std::string& folder) {
+  const size_t colon = path.find(':');
+  if (colon >= path.find('/') || !IsLetter(path[0]) || (IsDigit(path[colon - 1]) && IsDigit(path[colon + 1])))
+    return Status::OK();
+  const std::string name = path.substr(0, std::min(colon, path.find('@')));
+  std::error_code error;
+  if (name.find_first_of(". *?") != name.npos ||
+      fs::exists(fs::path(folder) / path.substr(0, path.find('/')), error))
+    return Status::OK();
+  return Mistake("{}; a local file of that name is written ./{}",
+                 FindConnection(name, folder).status().message(), Printable(path));
+}
+
+// The file of a bare name can have its extension in any letter case.
+Result<std::string> AsSpelledInStore(const std::string& path, const std::string& extension) {
+  const auto store = TRY(Locate(path)).store;
+  if (!path.ends_with('.' + extension) || path.contains('*') || TRY(store->Has(path))) return path;
+  const std::string_view name = LastPart(path);
+  const std::string_view stem = name.substr(0, name.size() - extension.size());
+  for (const ObjectInfo& file :
+       store->List(ParentOf(store->Resolved(path)) + '/').ValueOr(std::vector<ObjectInfo>())) {
+    if (LastPart(file.path).starts_with(stem) && AsciiLower(LastPart(file.path)) == AsciiLower(name))
+      return Joined(ParentOf(path), LastPart(file.path));
+  }
+  return path;
+}
+
 Result<std::string> PathOf(Place place, const std::string& folder) {
   auto& [connection, path] = place;
   if (!connection) {
     if (IsUri(path)) return TRY(Locate(path)).path;
     if (std::error_code error; StartsWithDrive(path) && !fs::exists(fs::path(folder) / path, error))
       return WithoutWindowsSpelling(path, {});
+    ARROW_RETURN_NOT_OK(CheckIsNoConnection(path, folder));
     return path.empty() || path == "-" ? path : (fs::path(folder) / path).string();
   }
   if (connection->type == "smtp")
     return Mistake("the connection {} is for mail, and holds no data", Quoted(connection->name));
   const bool has_drive = StartsWithDrive(path);
-  if (has_drive) path = WithoutWindowsSpelling(path, connection->drives);
+  path = WithoutWindowsSpelling(path, connection->drives);
   if (connection->type == "local") {
     const bool is_mapped = has_drive && std::ranges::any_of(connection->drives, [&](const auto& drive) {
                              return path.starts_with(drive.second);
@@ -129,18 +163,18 @@ Result<std::string> PathOf(Place place, const std::string& folder) {
 
 Result<Endpoint> FindEndpoint(const std::string& location, const std::string& folder, End end,
                               Definition& definition) {
-  if (auto database = DatabaseAt(location, folder)) return InDatabase(*std::move(database), definition);
+  if (auto database = DatabaseAt(location, folder)) return InDatabase(*std::move(database), end, definition);
   const Place place = TRY(PlaceOf(location, folder, end, definition));
   if (const auto& connection = place.connection; connection && connection->IsDatabase()) {
     if (definition.table.empty() && definition.query.empty() && definition.tables.empty() &&
         place.path != ".")
       definition.table = place.path;
-    return InDatabase(*connection, definition);
+    return InDatabase(*connection, end, definition);
   }
   std::string path = TRY(PathOf(place, folder));
   if (HasNameOfDatabase(path) && !remote::MountedAt(path) &&
       (definition.format.empty() || !definition.table.empty()))
-    return InDatabase({.type = "sqlite", .path = path}, definition);
+    return InDatabase({.type = "sqlite", .path = path}, end, definition);
   for (const std::string_view key : {"table", "query", "tables"}) {
     if (definition.PlaceOf(key).starts_with("--") && (key == "query" || definition.extension.empty())) {
       return Mistake("{}: {} is a key of a database, and {} is a file; write sqlite://FILE for SQLite",
@@ -149,6 +183,8 @@ Result<Endpoint> FindEndpoint(const std::string& location, const std::string& fo
   }
   if (end == End::kTarget && place.connection && !definition.places.contains("datetime_as"))
     definition.datetime_as = place.connection->datetime_as.value_or(definition.datetime_as);
+  if (end == End::kSource && !definition.extension.empty())
+    path = TRY(AsSpelledInStore(path, definition.extension));
   AnchorKeyFiles(folder, definition.openpgp);
   return Endpoint{.name = std::move(path)};
 }

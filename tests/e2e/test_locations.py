@@ -108,6 +108,7 @@ def test_a_folder_is_a_schema_and_each_file_a_table(store, sqlite):
         [write("./own.dat", "id|name\n1|a\n")],
     ):
         assert read(*words, "-d", definition) == b"id,name\n1,a\n"
+    assert read("july", "-d", definition) == read(r"box:incoming\july.DAT") == b"id,name\n2,b\n"
     assert read(".", "-d", definition) == b"id,name\n2,b\n1,a\n"
     assert flatbed("ls", "-d", definition).stdout.split()[2::3] == [b"july.DAT", b"june.dat"]
 
@@ -132,3 +133,14 @@ def test_a_file_with_a_colon_is_not_a_connection():
     define("connections.yaml", box={"type": "s3", "bucket": "b", "endpoint": "http://127.0.0.1:1"})
     for name in ("box:a.csv", "12:30.csv"):
         assert read(write(name, "id\n1\n")) == b"id\n1\n"
+    write("connections.yaml", "[not a map")
+    assert read("12:30.csv") == b"id\n1\n"
+
+
+def test_a_mistyped_connection_is_no_local_file():
+    define("connections.yaml", box={"type": "local", "path": "."})
+    said = flatbed("copy", write("in.csv", "id\n1\n"), "bxo:out.csv", status=2).stderr
+    assert 'did you mean "box"' in said and "./bxo:out.csv" in said
+    for name in ("./bxo:out.csv", "june-12:30.csv"):
+        flatbed("copy", "in.csv", name)
+        assert Path(name).exists()

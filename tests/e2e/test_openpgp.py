@@ -186,6 +186,19 @@ def test_a_target_is_encrypted_and_signed(partner):
     assert listing() == before
 
 
+def test_a_feed_encrypts_its_files_and_a_database_takes_no_keys(partner, sqlite):
+    feed = Feed({"location": "out/", "format": "delimited", "encrypt_to": partner.public("bank")})
+    feed.put("a.csv", "1,a")
+    feed.run()
+    (file,) = Path("out").glob("*.csv.gpg")
+    assert partner.gpg("--decrypt", file) == b"id,name\n1,a\n"
+    assert "are encrypted" in feed.ask("verify")
+    assert (
+        "is a database"
+        in Feed({"location": sqlite.url, "table": "t", "encrypt_to": "a.asc"}).run(status=2).stderr
+    )
+
+
 def test_binary_files_lose_and_gain_their_wrapping(partner):
     Path("in").mkdir()
     write("in/a.pdf.pgp", partner.send(b"\0any bytes"))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow.dataset as ds
 import pytest
 from deltalake import DeltaTable
-from feeds import Feed
+from feeds import Feed, ids
 from harness import flatbed, rows_of, running, write
 from network import WRITE, cut
 
@@ -69,7 +69,7 @@ def test_a_killed_feed_loads_once(store, form, stride):
 def test_a_killed_copy_of_a_folder_is_never_read_in_part_and_is_rolled_forward(store, stride):
     write("in.csv", "id,name\n1,a\n2,b\n3,c\n")
     rerun_statuses = set()
-    for request in itertools.count(stride, stride):
+    for request in itertools.count(1, stride):
         words = ("copy", "in.csv", f"box:{request}.parquet", "--out", "partition_by=name")
         if not is_killed_at(request, store, *words):
             break
@@ -120,6 +120,40 @@ def test_another_machines_lease_holds_for_a_minute(store):
     os.utime(path, (old, old))
     assert feed.run().written == 1
     assert not path.exists()
+
+
+@on_stores("sftp", "volume")
+@pytest.mark.parametrize("after_load", ["delete", "archive"])
+def test_a_new_file_with_the_size_and_time_of_a_loaded_one_is_loaded(store, sqlite, after_load):
+    feed = Feed(sqlite, {"location": "box:in/", "after_load": after_load})
+    for number in (1, 2):
+        store.put("in/day.csv", b"id,name\n%d,a\n" % number)
+        os.utime(store.folder / "in/day.csv", (1e9, 1e9))
+        feed.run()
+    assert ids(sqlite) == [1, 2]
+
+
+@on_stores("sftp")
+def test_a_file_that_grows_after_it_was_fetched_ahead_is_not_loaded_in_part(store, sqlite):
+    store.fill({f"in/{number}.csv": b"id,name\n%d,a\n" % number for number in range(12)})
+    feed = Feed(sqlite, {"location": "box:in/"})
+    store.relay.delay = 0.02
+    with running("run", feed.path) as process:
+        assert b"0.csv" in process.stderr.readline()
+        store.put("in/11.csv", b"id,name\n11,a\n12,b\n")
+        store.relay.delay = 0
+        assert process.wait() in (0, 1)
+    feed.run()
+    assert ids(sqlite) == list(range(13))
+
+
+@on_stores("azure")
+def test_names_that_other_tools_leave_are_never_dropped_unsaid(store):
+    store.fill({"in/sub": b"", "in/sub/a.csv": b"id\n1\n"})
+    assert flatbed("copy", "box:in/", "-").stdout == b"id\n1\n"
+    store.put("in//b.csv", b"id\n2\n")
+    assert "two slashes" in flatbed("copy", "box:in/", "-", status=3).stderr
+    assert "or its name is wrong" in Feed({"location": "lake/"}, {"location": "box:typo/"}).run().stderr
 
 
 @in_clouds

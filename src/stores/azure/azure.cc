@@ -118,7 +118,8 @@ class Container final : public Driver {
     };
     ARROW_RETURN_NOT_OK(Call([&] {
       for (auto page = client_.ListBlobsByHierarchy("/", options); page.HasPage(); page.MoveToNextPage()) {
-        for (const auto& blob : page.Blobs) add(blob.Name, EntryOf(blob.BlobSize, blob.Details));
+        for (const auto& blob : page.Blobs)
+          add(blob.Name, blob.Name == start ? Entry() : EntryOf(blob.BlobSize, blob.Details));
         for (const std::string& inner : page.BlobPrefixes) add(inner, {.is_folder = true});
         if (filter.enough && !found.empty()) break;
       }

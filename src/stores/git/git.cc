@@ -72,7 +72,9 @@ class Git final : public Driver {
   Status Refresh() {
     if (root_ && Clock::now() - read_at_ < std::chrono::seconds(10)) return Status::OK();
     const git::Repository repository = TRY(git::OpenRepository(connection_));
-    const std::string ref = connection_.ref.empty() ? git::DefaultRefOf(connection_) : connection_.ref;
+    const std::string ref = connection_.ref.empty() || connection_.ref == "HEAD"
+                                ? git::DefaultRefOf(connection_)
+                                : connection_.ref;
     Owned<git_object, git_object_free> found;
     if (git_revparse_single(std::out_ptr(found), repository.get(), (ref + "^{commit}").c_str()) != 0)
       return Status::IOError("the repository has no branch, tag or commit ",

@@ -30,8 +30,19 @@ class RemoteStore final : public Store {
       entries = NotFound();
     ARROW_RETURN_NOT_OK(Failure("list", folder, entries.status()));
     std::vector<ObjectInfo> files;
+    std::set<std::string_view> folders;
     for (const Entry& entry : *entries) {
-      if (!IsPassing(entry.name)) files.push_back(InfoOf(Joined(folder, entry.name), entry));
+      if (entry.is_folder) folders.insert(entry.name);
+    }
+    if (folders.contains(""))
+      return Status::IOError(
+          Printable(folder),
+          " holds names with two slashes in a row, which no path can reach; rename those files");
+    for (const Entry& entry : *entries) {
+      // Some tools put an empty file in the place of each folder.
+      const bool is_placeholder = !entry.is_folder && entry.size == 0 && folders.contains(entry.name);
+      if (!IsPassing(entry.name) && !is_placeholder)
+        files.push_back(InfoOf(Joined(folder, entry.name), entry));
     }
     std::ranges::sort(files, {}, &ObjectInfo::path);
     return files;
