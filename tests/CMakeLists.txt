@@ -20,7 +20,9 @@ gtest_discover_tests(flatbed_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROP
 # The crash sweep preloads it into the program.
 add_library(flatbed_faults MODULE support/faults.cc)
 target_link_libraries(flatbed_faults PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(flatbed_faults PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+# Arrow loads it in place of Hadoop's client.
+add_library(libhdfs MODULE support/libhdfs_double.cc)
+set_target_properties(flatbed_faults libhdfs PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 # Compiles HEADER with the include path that the sources of LAYER get.
 function(flatbed_include_test name layer header)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from databricks_double import databricks
-from harness import define
+from harness import ROOT, define
 from network import relay
 from servers import ACCOUNT, ACCOUNT_KEY, PASSWORD
 from webhdfs_double import webhdfs
@@ -176,6 +176,23 @@ class WebHdfs(OnDisk):
         return {"url": f"webhdfs://127.0.0.1:{port}"}
 
 
+class NativeHdfs(OnDisk):
+    kind = "hdfs"
+
+    def __init__(self, monkeypatch):
+        library, java = ROOT / "build/bin/libhdfs.so", Path("java").resolve()
+        (java / "lib/server").mkdir(parents=True)
+        (java / "lib/server/libjvm.so").symlink_to(library)
+        variables = {
+            "LIBHDFS_DOUBLE_ROOT": self._make("data"),
+            "ARROW_LIBHDFS_DIR": library.parent,
+            "JAVA_HOME": java,
+        }
+        for name, value in variables.items():
+            monkeypatch.setenv(name, str(value))
+        self.state(type="hdfs", url="hdfs://namenode:8020/data")
+
+
 class Databricks(OnDisk):
     wrong_login = (("token", "Zebra9"),)
 
@@ -200,6 +217,7 @@ def opened(kind, request):
             "azure": lambda: Azure(server("azurite"), stack),
             "sftp": lambda: Sftp(server("openssh"), stack),
             "webhdfs": lambda: WebHdfs(stack),
+            "hdfs": lambda: NativeHdfs(server("monkeypatch")),
             "dbfs": lambda: Databricks(kind, stack),
             "volume": lambda: Databricks(kind, stack),
         }[kind]()

@@ -15,7 +15,7 @@ from servers import ACCOUNT_KEY, PASSWORD, free_port
 
 from stores import REMOTE, on_stores
 
-everywhere = on_stores("local", *REMOTE)
+everywhere = on_stores("local", "hdfs", *REMOTE)
 BINARY = ("--in", "format=binary", "--out", "format=binary")
 LARGE = random.Random(7).randbytes(17 * MIB + 3)  # three parts
 PEOPLE = b"id,name,team\n1,Ann,a\n2,Bo,b\n3,Cy,a\n"

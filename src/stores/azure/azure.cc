@@ -148,7 +148,7 @@ class Container final : public Driver {
   }
 
   Status Commit(const Draft& draft, Publish mode) override {
-    std::vector<std::string> ids(std::clamp(std::atoi(draft.token.c_str()), 0, 50'000));
+    std::vector<std::string> ids(std::min<int64_t>(TRY(CountIn(draft.token)), 50'000));
     for (int64_t number = 0; std::string& id : ids) id = BlockIdOf(draft.id(), number++);
     const Status status = Call([&] {
       Blob(draft.key).CommitBlockList(ids, OptionsToPublish<blobs::CommitBlockListOptions>(draft, mode));

@@ -65,7 +65,7 @@ class Dbfs final : public Driver {
   // A move never replaces a file.
   Status Rename(const std::string& from, const std::string& to, Publish mode) override {
     const Json paths = {{"source_path", '/' + from}, {"destination_path", '/' + to}};
-    const Status status = Post("move", paths).status();
+    Status status = Post("move", paths).status();
     if (!IsConflict(status) || mode == Publish::kIfAbsent || !TRY(Stat(from))) return status;
     ARROW_RETURN_NOT_OK(Remove(to));
     return Post("move", paths).status();

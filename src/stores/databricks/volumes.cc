@@ -24,7 +24,8 @@ class Volumes final : public Driver {
   Result<std::optional<Entry>> Stat(const std::string& key) override {
     if (std::ranges::count(key, '/') > kSlashesOfVolume) {
       const Result<HttpReply> file = workspace_.Send({.method = "HEAD", .url = UrlOfFile(key)});
-      if (file.ok()) return std::optional(EntryOf(file->ContentLength(), file->LastModified()));
+      if (file.ok())
+        return std::optional(EntryOf(TRY(CountIn(file->Header("content-length"))), file->LastModified()));
       ARROW_RETURN_NOT_OK(UnlessNotFound(file.status()));
     }
     ARROW_RETURN_NOT_OK(CheckIsInVolume(key));

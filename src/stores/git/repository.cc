@@ -86,7 +86,7 @@ Status Fetch(git_repository* repository, const Connection& connection) {
     Owned<git_remote, git_remote_free> remote;
     ARROW_RETURN_NOT_OK(
         Check(git_remote_create_anonymous(std::out_ptr(remote), repository, connection.url.c_str())));
-    const Status status = Check(git_remote_fetch(remote.get(), &refs, &options, nullptr));
+    Status status = Check(git_remote_fetch(remote.get(), &refs, &options, nullptr));
     ARROW_RETURN_NOT_OK(fetching.failure);
     const int kind = git_error_last()->klass;
     if (!status.ok() && kind == GIT_ERROR_SSH && fetching.has_logged_in) return Denied(status.message());

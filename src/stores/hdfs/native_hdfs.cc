@@ -86,7 +86,7 @@ class NativeHdfs final : public Driver {
   // libhdfs has no rename that replaces a file.
   Status Rename(const std::string& from, const std::string& to, Publish mode) override {
     io::HadoopFileSystem* const client = TRY(Client());
-    const Status status = Translated(client->Rename('/' + from, '/' + to));
+    Status status = Translated(client->Rename('/' + from, '/' + to));
     if (status.ok() || !TRY(Stat(from)) || !TRY(Stat(to))) return status;
     if (mode == Publish::kIfAbsent) return Conflict();
     ARROW_RETURN_NOT_OK(Remove(to));

@@ -89,7 +89,7 @@ class WebHdfs final : public Driver {
       if (number == 0) return store_.Create(draft_.hidden, draft_.permissions, bytes);
       Backoff backoff(store_.connection_);
       for (int64_t done = 0; done < std::ssize(bytes);) {
-        const Status status = store_.Transfer(
+        Status status = store_.Transfer(
             draft_.hidden, "APPEND", {.method = "POST", .body = bytes.substr(done), .is_repeatable = false});
         if (status.ok() || IsNotFound(status) || !backoff.Wait()) return status;
         done = TRY(store_.Stat(draft_.hidden)).value_or(Entry()).size - offset;

@@ -37,7 +37,7 @@ Status Judge(const Outcome& outcome, const OpenPgpKeys& keys, const Keyring& key
     return Refuse({keys.Decrypts() ? ErrorCode::kWrongFormat : ErrorCode::kBadSignature,
                    Formatted("the file is not {} with OpenPGP, as its definition says",
                              keys.Decrypts() ? "encrypted" : "signed")});
-  const Status damaged = Refuse(
+  Status damaged = Refuse(
       {ErrorCode::kDamagedFile,
        "the OpenPGP file is damaged, cut off or not protected against changes: " + outcome.LastMessage()});
   if (is_encrypted && (!outcome.Has("DECRYPTION_OKAY") || outcome.Has("DECRYPTION_FAILED"))) return damaged;

@@ -16,7 +16,7 @@ Status Import(const Keyring& keyring, const std::string& file, const std::string
   bool is_found = false;
   for (const std::string& line : outcome.Lines("IMPORT_OK")) {
     constexpr int kHasPrivateKey = 16;
-    if (is_private && (std::atoi(line.c_str()) & kHasPrivateKey) == 0) continue;
+    if (is_private && (std::strtol(line.c_str(), nullptr, 10) & kHasPrivateKey) == 0) continue;
     fingerprints.push_back(line.substr(line.rfind(' ') + 1));
     is_found = true;
   }

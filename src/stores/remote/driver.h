@@ -5,6 +5,7 @@
 // thread-safe, and try again where that is safe. Their failures do not name the key.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -28,6 +29,14 @@ inline Status UnlessNotFound(const Status& status) { return IsNotFound(status) ?
 // With the server's own reason.
 inline Status Denied(std::string_view reason) {
   return Status::IOError("the credentials are refused: ", reason);
+}
+
+// A size that a server fails to give must not pass for that of an empty file.
+inline Result<int64_t> CountIn(std::string_view text) {
+  int64_t count = -1;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, count).ptr == end && count >= 0) return count;
+  return Status::IOError("the server's reply lacks a number");
 }
 
 struct Entry {

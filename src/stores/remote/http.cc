@@ -19,7 +19,8 @@ bool IsAmong(int code, std::initializer_list<int> codes) { return std::ranges::c
 // Seconds, or a date.
 std::chrono::seconds PauseAskedBy(const HttpReply& reply) {
   const std::string text = reply.Header("retry-after");
-  if (CountDigits(text) == text.size()) return std::chrono::seconds(std::atoi(text.substr(0, 9).c_str()));
+  if (const auto seconds = CountIn(text); seconds.ok())
+    return std::chrono::seconds(std::min<int64_t>(*seconds, INT32_MAX));
   return std::chrono::seconds(std::max<int64_t>(curl_getdate(text.c_str(), nullptr) - std::time(nullptr), 0));
 }
 
@@ -43,7 +44,7 @@ class HttpClient::Transfer {
         std::max<long>(std::chrono::ceil<std::chrono::seconds>(connection.timeout).count(), 1);
     Set(CURLOPT_URL, request.url.c_str());
     Set(CURLOPT_PROTOCOLS_STR, "http,https");
-    Set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+    Set(CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
     Set(CURLOPT_USERAGENT, "flatbed/" FLATBED_VERSION);
     Set(CURLOPT_ERRORBUFFER, error_.data());
     Set(CURLOPT_NOSIGNAL, 1L);

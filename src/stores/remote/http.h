@@ -24,7 +24,6 @@ struct HttpReply {
 
   bool ok() const { return status / 100 == 2; }
   std::string Header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
-  int64_t ContentLength() const { return std::atoll(Header("content-length").c_str()); }
   // In microseconds since 1970.
   int64_t LastModified() const;
 };

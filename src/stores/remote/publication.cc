@@ -101,7 +101,7 @@ Status WritePlan(Driver& driver, const Publication& publication) {
         driver.Put({.key = plan.hidden, .hidden = plan.hidden, .bytes = std::exchange(plan.bytes, {})},
                    Publish::kReplace));
   }
-  const Status status = PublishFile(driver, plan, Publish::kIfAbsent);
+  Status status = PublishFile(driver, plan, Publish::kIfAbsent);
   if (!status.ok()) std::ignore = driver.Discard(plan.hidden);
   if (!status.ok() || publication.mode == Publish::kReplace) return status;
   // The plan keeps later writers out, but an earlier one may have come and gone.

@@ -87,7 +87,8 @@ class S3 final : public Driver {
     if (!reply.ok() && reply.status().message().contains("HTTP 4"))
       ARROW_RETURN_NOT_OK(List(key, {.enough = 1}));
     ARROW_RETURN_NOT_OK(reply);
-    return std::optional(Entry{.size = reply->ContentLength(),
+    const int64_t size = TRY(CountIn(reply->Header("content-length")));
+    return std::optional(Entry{.size = size,
                                .version = VersionOfTag(reply->Header("etag")),
                                .modified = reply->LastModified(),
                                .draft_id = reply->Header(kIdHeader)});
@@ -109,8 +110,8 @@ class S3 final : public Driver {
         return key.erase(0, start.size());
       };
       for (const Xml::Node& file : page.Children("Contents")) {
-        entries.push_back({name_of(Xml::TextOf(file, "Key")), std::atoll(Xml::TextOf(file, "Size").c_str()),
-                           VersionOfTag(Xml::TextOf(file, "ETag")),
+        const int64_t size = TRY(CountIn(Xml::TextOf(file, "Size")));
+        entries.push_back({name_of(Xml::TextOf(file, "Key")), size, VersionOfTag(Xml::TextOf(file, "ETag")),
                            TimeOf(Xml::TextOf(file, "LastModified"))});
       }
       for (const Xml::Node& inner : page.Children("CommonPrefixes"))

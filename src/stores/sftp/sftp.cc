@@ -90,8 +90,7 @@ Status RenameIn(Session& session, const std::string& from, const std::string& to
 }
 
 Status RemoveIn(Session& session, const std::string& key) {
-  const Status status =
-      UnlessNotFound(session.Check(libssh2_sftp_unlink(session.sftp(), PathOf(key).c_str())));
+  Status status = UnlessNotFound(session.Check(libssh2_sftp_unlink(session.sftp(), PathOf(key).c_str())));
   if (status.ok() || IsCutOff(status) || !TRY(StatIn(session, key)).value_or(Entry()).is_folder)
     return status;
   return session.Check(libssh2_sftp_rmdir(session.sftp(), PathOf(key).c_str()));
