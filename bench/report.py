@@ -104,7 +104,7 @@ def _features(comparisons: Sequence[Comparison]) -> Iterator[str]:
 def _leads(title: str, pairs: Sequence[Comparison]) -> Iterator[str]:
     def row(each: Comparison) -> list[str]:
         times = [f"{each.seconds:.3f}", f"{each.other_seconds:.3f}", f"**{each.ratio:.2f}x**"]
-        peak = f"{(each.peak_bytes or 0) / _MIB:.0f}"
+        peak = f"{each.peak_bytes / _MIB:.0f}" if each.peak_bytes else ""
         return [each.what, each.against, *times, *_verdicts(each.ratio, each.target), peak]
 
     yield f"## {title}"

@@ -316,12 +316,10 @@ def openssh():
                 f"root:x:0:0::{folder}:/bin/sh\nsshd:x:65534:65534::/:/bin/false\n"
             )
             (folder / "shadow").write_text(f"root:{hashed}:20000::::::\n")
+            Path("/var/empty").mkdir(exist_ok=True)  # its jail
             # Only the server sees these mounts.
-            script = """mount --bind "$0/passwd" /etc/passwd && mount --bind "$0/shadow" /etc/shadow &&
-                        mkdir -p "$0/var/empty" "$0/var/tmp" "$0/var/cache" &&
-                        mount --rbind /var/cache "$0/var/cache" &&
-                        mount --rbind "$0/var" /var && exec "$@" """
-            words = ["unshare", "--mount", "sh", "-c", script, folder, *words]
+            script = 'mount --bind "$0/passwd" /etc/passwd; mount --bind "$0/shadow" /etc/shadow; exec "$@"'
+            words = ["unshare", "--mount", "sh", "-ec", script, folder, *words]
         with _serving(words, port, folder):
             listed = subprocess.check_output(
                 [PROGRAMS / "ssh-keygen", "-lf", host_keys["ed25519"]], text=True
