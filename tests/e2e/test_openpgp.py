@@ -263,6 +263,27 @@ def test_no_clear_text_reaches_a_temporary_file_and_a_kill_leaves_no_key(partner
     wait_until(lambda: not home.exists())
 
 
+def test_sqlite_spills_no_clear_text_in_a_merge(partner, sqlite):
+    """Its temporary files have no name, but making one changes their folder."""
+    data = b"id,name\n" + b"".join(b"%d,%s\n" % (number, b"x" * 1000) for number in range(8000))
+    write("a.csv.gpg", partner.send(data))
+    write("a.csv", data)
+    folder = Path("temporary").resolve()
+    folder.mkdir()
+
+    def spills(*words):
+        os.utime(folder, (0, 0))
+        merge = ("--out", "table=t", "--mode", "merge", "--key", "id")
+        flatbed(
+            "copy", words[0], sqlite.url, *words[1:], *merge, env=os.environ | {"SQLITE_TMPDIR": str(folder)}
+        )
+        return folder.stat().st_mtime > 0
+
+    spills("a.csv")
+    assert spills("a.csv")
+    assert not spills("a.csv.gpg", "-d", define(**partner.source_keys))
+
+
 @on_stores("sftp", "s3")
 def test_a_partners_files_come_in_by_pattern_from_dated_folders_and_are_put_away(
     store, partner, sqlite, request

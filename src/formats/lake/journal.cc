@@ -51,11 +51,11 @@ std::string Journal::NameOfManifest(int64_t serial) const {
 }
 
 Status Journal::Lock() {
-  using std::chrono_literals::operator""ms;
-  for (auto waited = 0ms; !lock_; waited += 20ms) {
+  using namespace std::chrono_literals;
+  for (const auto start = std::chrono::steady_clock::now(); !lock_;) {
     ARROW_ASSIGN_OR_RAISE(lock_, TryLock());
     if (lock_) break;
-    if (waited >= 3000ms) {
+    if (std::chrono::steady_clock::now() - start >= 3s) {
       return Status::IOError("another run is loading into ", Printable(target_.path),
                              "; try again when it has ended");
     }

@@ -12,6 +12,7 @@
 #include "databases/sqlite/target/file_locks.h"
 #include "databases/sqlite/target/sqlite_rows.h"
 #include "databases/sqlite/target/sqlite_schema.h"
+#include "stores/openpgp/clear_text.h"
 
 namespace flatbed::sqlite {
 namespace {
@@ -94,6 +95,7 @@ class SqliteDialect final : public Dialect {
     turn_ = AwaitTurnToWrite(path_);
     ARROW_RETURN_NOT_OK(Connect(SqliteSession::Intent::kCreate));
     defers_ = true;
+    if (openpgp::HoldsClearText()) ARROW_RETURN_NOT_OK(session_->Run("PRAGMA temp_store = MEMORY"));
     return session_->Run("BEGIN IMMEDIATE").status();
   }
 
