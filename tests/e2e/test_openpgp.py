@@ -1,9 +1,11 @@
 """OpenPGP, against a partner who uses gpg by hand."""
 
+import ctypes
 import gzip
 import io
 import json
 import os
+import select
 import subprocess
 import tempfile
 import zipfile
@@ -264,7 +266,7 @@ def test_no_clear_text_reaches_a_temporary_file_and_a_kill_leaves_no_key(partner
 
 
 def test_sqlite_spills_no_clear_text_in_a_merge(partner, sqlite):
-    """Its temporary files have no name, but making one changes their folder."""
+    """Its temporary files have no name, but inotify sees them written."""
     data = b"id,name\n" + b"".join(b"%d,%s\n" % (number, b"x" * 1000) for number in range(8000))
     write("a.csv.gpg", partner.send(data))
     write("a.csv", data)
@@ -272,12 +274,15 @@ def test_sqlite_spills_no_clear_text_in_a_merge(partner, sqlite):
     folder.mkdir()
 
     def spills(*words):
-        os.utime(folder, (0, 0))
+        libc, in_modify = ctypes.CDLL(None), 2
+        events = libc.inotify_init()
+        assert libc.inotify_add_watch(events, bytes(folder), in_modify) >= 0
         merge = ("--out", "table=t", "--mode", "merge", "--key", "id")
         flatbed(
             "copy", words[0], sqlite.url, *words[1:], *merge, env=os.environ | {"SQLITE_TMPDIR": str(folder)}
         )
-        return folder.stat().st_mtime > 0
+        with open(events, "rb") as file:
+            return bool(select.select([file], [], [], 0)[0])
 
     spills("a.csv")
     assert spills("a.csv")
