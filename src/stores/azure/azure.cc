@@ -80,7 +80,10 @@ blobs::BlobContainerClient ClientOf(const Connection& c, const std::shared_ptr<A
   }
   if (c.machine_identity)
     return blobs::BlobContainerClient(
-        url, std::make_shared<Azure::Identity::ManagedIdentityCredential>(c.client_id), options);
+        url,
+        std::make_shared<Azure::Identity::ManagedIdentityCredential>(
+            c.client_id, carried(Azure::Core::Credentials::TokenCredentialOptions())),
+        options);
   return blobs::BlobContainerClient(url, options);
 }
 

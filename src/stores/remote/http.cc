@@ -55,7 +55,8 @@ class HttpClient::Transfer {
     Set(CURLOPT_UPLOAD_BUFFERSIZE, kBufferBytes);
     Set(CURLOPT_WRITEFUNCTION, &Receive);
     Set(CURLOPT_WRITEDATA, this);
-    if (IsLoopback(server_.host())) Set(CURLOPT_PROXY, "");
+    // A machine's identity is at a link-local address.
+    if (IsLoopback(server_.host()) || server_.host().starts_with("169.254.")) Set(CURLOPT_PROXY, "");
     const char* const authorities =
         connection.ca_file.empty() ? std::getenv("SSL_CERT_FILE") : connection.ca_file.c_str();
     if (authorities != nullptr && *authorities != '\0') {
