@@ -239,6 +239,14 @@ def test_a_data_node_gets_no_password(store):
     assert has_login == {True: True, False: False}
 
 
+@on_stores("webhdfs")
+def test_kerberos_without_a_ticket_is_a_refused_login(store):
+    with answering(lambda _: (401, {"WWW-Authenticate": "Negotiate"}, b"")) as server:
+        store.state(token=None, user="etl", kerberos=True, **store.at(server.server_port))
+        assert "the credentials are refused" in failure(env=clean_environment(KRB5CCNAME="FILE:none"))
+        assert "user.name" not in server.requests[0].path
+
+
 @over_http
 def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(store):
     replies = iter([(429, {"Retry-After": 1}, b""), (503, {}, b"")])
