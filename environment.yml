@@ -39,3 +39,6 @@ dependencies:
   - aws-sdk-cpp=1.11.833
   - libssh2=1.11.1
   - libgit2=1.9.7
+  - cpp-httplib=0.43.2
+  - libsodium=1.0.22
+  - nodejs=26.10.0
