@@ -20,14 +20,17 @@ struct Confinement {
   std::vector<Connection> connections;  // complete; they take the place of every connections.yaml
 };
 
-// For good, and before any other thread could ask. From then on ${NAME} is plain text.
+// Once and for good, before any other thread could ask. From then on ${NAME} is plain text, and a URI takes
+// no credentials from the environment.
 void Confine(Confinement confinement);
 // Null unless the process is confined.
 const Confinement* ConfinementOfProcess();
 
-// Links in `path` are followed. It need not exist.
+// Links in `path` are followed. It need not exist. The standard streams and /proc are never allowed.
 Status CheckMayTouch(const std::string& path);
 Status CheckMayReach(std::string_view host, int port);
 Status CheckMayRun(const std::string& program);
+// Its ca_file, private_key and known_hosts.
+Status CheckMayReadFilesOf(const Connection& connection);
 
 }  // namespace flatbed

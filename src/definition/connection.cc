@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/uri.h"
 #include "definition/apply.h"
+#include "definition/confinement.h"
 #include "definition/connection_string.h"
 #include "definition/load.h"
 #include "definition/secrets.h"
@@ -29,7 +30,7 @@ std::vector<fs::path> FilesOfConnections(const std::string& folder) {
   return files;
 }
 
-Result<Connection> ConnectionOf(const YamlNode& name, const YamlNode& keys, const fs::path& folder) {
+Result<Connection> ConnectionInFile(const YamlNode& name, const YamlNode& keys, const fs::path& folder) {
   Connection connection{.name = name.text};
   ARROW_ASSIGN_OR_RAISE(const auto expanded, WithVariablesExpanded(keys));
   ARROW_RETURN_NOT_OK(ApplyOptions(*expanded, ConnectionOptions(), connection));
@@ -40,6 +41,13 @@ Result<Connection> ConnectionOf(const YamlNode& name, const YamlNode& keys, cons
 // Adds the other names to `known`.
 Result<std::optional<Connection>> Search(std::string_view name, const std::string& folder,
                                          std::vector<std::string>& known) {
+  if (const Confinement* const confinement = ConfinementOfProcess()) {
+    for (const Connection& connection : confinement->connections) {
+      if (connection.name == name) return std::optional(connection);
+      known.push_back(connection.name);
+    }
+    return std::nullopt;
+  }
   for (const fs::path& file : FilesOfConnections(folder)) {
     ARROW_ASSIGN_OR_RAISE(const auto root, LoadYaml(file, "the connections"));
     if (root->shape != YamlNode::Shape::kMap)
@@ -47,7 +55,7 @@ Result<std::optional<Connection>> Search(std::string_view name, const std::strin
                      root->place);
     for (size_t i = 0; i < root->items.size(); i += 2) {
       if (root->items[i]->text == name)
-        return ConnectionOf(*root->items[i], *root->items[i + 1], file.parent_path());
+        return ConnectionInFile(*root->items[i], *root->items[i + 1], file.parent_path());
       known.push_back(root->items[i]->text);
     }
   }
@@ -119,6 +127,24 @@ Status CheckAddresses(const Connection& c) {
   return Mistake("the url of {} must start with {}://", Quoted(c.name), c.type == "dbfs" ? "https" : c.type);
 }
 
+// `c` is as it was written.
+Status CheckLocalPathsAreAbsolute(Connection c) {
+  ARROW_RETURN_NOT_OK(ApplyConnectionString(c.string, c));
+  MakeUrl(c);
+  TakeUrlApart(c);
+  std::vector<std::string> paths = {c.ca_file, c.private_key, c.known_hosts};
+  if (c.type == "git" && !c.url.contains(':')) paths.push_back(c.url);
+  if (!c.IsRemoteStore()) {
+    if (!StartsWithDrive(c.path)) paths.push_back(c.path);
+    for (const auto& [letter, place] : c.drives) paths.push_back(place);
+  }
+  for (const std::string& path : paths) {
+    if (!path.empty() && !path.starts_with('/'))
+      return Mistake("{} must be a full path on the agent's machine, starting with /", Quoted(path));
+  }
+  return Status::OK();
+}
+
 }  // namespace
 
 std::string Connection::Address() const {
@@ -172,11 +198,20 @@ Status CompleteConnection(const std::string& folder, Connection& c) {
   return KeyOf(path).Value(&c.path);
 }
 
+Result<Connection> ConnectionOf(const std::string& name, const YamlNode& keys) {
+  Connection connection{.name = name};
+  ARROW_RETURN_NOT_OK(ApplyOptions(keys, ConnectionOptions(), connection));
+  ARROW_RETURN_NOT_OK(At(keys.place, CheckLocalPathsAreAbsolute(connection)));
+  ARROW_RETURN_NOT_OK(At(keys.place, CompleteConnection("", connection)));
+  return connection;
+}
+
 Result<Connection> FindConnection(std::string_view name, const std::string& folder) {
   std::vector<std::string> known;
   ARROW_ASSIGN_OR_RAISE(auto connection, Search(name, folder, known));
   if (connection) return *std::move(connection);
   const std::string shown = Quoted(WithoutSecrets(name));
+  if (known.empty() && ConfinementOfProcess() != nullptr) return Mistake("no connection is named {}", shown);
   if (known.empty()) return Mistake("no connection is named {}: there is no connections.yaml", shown);
   const std::vector<std::string_view> names(known.begin(), known.end());
   return Mistake("no connection is named {}; did you mean {}?", shown, Quoted(Nearest(name, names)));

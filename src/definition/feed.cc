@@ -85,11 +85,15 @@ void KeepPlacesWithin(const YamlNode& top, Feed& feed) {
 Result<Feed> LoadFeed(const std::string& path) {
   ARROW_ASSIGN_OR_RAISE(const auto written, LoadYaml(path, "the feed"));
   ARROW_ASSIGN_OR_RAISE(const auto expanded, WithVariablesExpanded(*written));
+  return FeedOf(*expanded, path);
+}
+
+Result<Feed> FeedOf(const YamlNode& root, const std::string& path) {
   const std::filesystem::path file = path;
   Feed feed{.name = file.stem(), .path = path, .folder = file.parent_path()};
 
   // Keys about the source or the target can stand at the top, or under the end that they are about.
-  YamlNode top = *expanded;
+  YamlNode top = root;
   const bool is_map = top.shape == YamlNode::Shape::kMap;
   const Items of_target = is_map ? Take(top, IsOfTargetTable) : Items();
   const Items of_replication = is_map ? Take(top, IsOfReplication) : Items();

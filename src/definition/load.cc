@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "definition/apply.h"
+#include "definition/confinement.h"
 #include "definition/secrets.h"
 
 namespace flatbed {
@@ -21,6 +22,7 @@ Result<Definition> ParseDefinition(std::string_view yaml, std::string_view name)
 }
 
 Result<std::shared_ptr<const YamlNode>> LoadYaml(const std::string& path, std::string_view what) {
+  ARROW_RETURN_NOT_OK(CheckMayTouch(path));
   std::ifstream file(path, std::ios::binary);
   constexpr size_t kEnoughToRefuse = kMaxDefinitionBytes + 1;
   const auto text = std::make_unique_for_overwrite<char[]>(kEnoughToRefuse);

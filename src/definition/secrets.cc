@@ -5,9 +5,11 @@
 
 #include "base/text.h"
 #include "base/uri.h"
+#include "definition/confinement.h"
 
 namespace flatbed {
 Result<std::string> ExpandVariables(std::string_view text) {
+  if (ConfinementOfProcess() != nullptr) return std::string(text);
   // A connection string can have a URL among its parts.
   const size_t scheme_end = text.find("://") < text.find('=') ? text.find("://") : text.npos;
   const size_t user_end = text.contains('@') ? text.rfind('@') : 0;

@@ -6,6 +6,7 @@
 #include "base/formatted.h"
 #include "base/text.h"
 #include "base/uri.h"
+#include "definition/confinement.h"
 #include "definition/connection_string.h"
 #include "definition/secrets.h"
 
@@ -14,8 +15,9 @@ namespace {
 
 constexpr std::string_view kDbfs = "dbfs:";
 
-// The first of them that is set.
+// The first of them that is set. An agent does not lend its own credentials to the console's users.
 std::string Variable(std::initializer_list<const char*> names) {
+  if (ConfinementOfProcess() != nullptr) return "";
   for (const char* name : names) {
     if (const char* const value = std::getenv(name); value != nullptr && *value != '\0') return value;
   }
@@ -32,7 +34,7 @@ Connection OfS3(const UrlParts& parts) {
                         .secret_key = Variable({"AWS_SECRET_ACCESS_KEY"}),
                         .session_token = Variable({"AWS_SESSION_TOKEN"}),
                         .profile = Variable({"AWS_PROFILE"})};
-  if (connection.profile.empty()) connection.profile = "default";
+  if (connection.profile.empty() && ConfinementOfProcess() == nullptr) connection.profile = "default";
   return connection;
 }
 

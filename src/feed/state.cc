@@ -40,7 +40,7 @@ Result<std::string> StateFolderOf(const Feed& feed, const std::string& state) {
   std::string folder = StatePathOf(feed, state);
   if (TRY(LocalStore()->Has(folder))) return folder;
   const fs::path root = fs::path(folder).parent_path();
-  ARROW_RETURN_NOT_OK(LocalStore()->MakeFolders(root.parent_path()));
+  if (!TRY(LocalStore()->Has(root))) ARROW_RETURN_NOT_OK(LocalStore()->MakeFolders(root.parent_path()));
   for (const std::string& path : {root.string(), folder}) {
     if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) return SystemFailure("create", Printable(path));
   }

@@ -1,6 +1,7 @@
 #include "databases/postgresql/postgresql_session.h"
 
 #include "base/text.h"
+#include "databases/postgresql/destinations.h"
 
 namespace flatbed::postgresql {
 
@@ -21,6 +22,7 @@ Result<std::unique_ptr<PostgresqlSession>> PostgresqlSession::Open(const Connect
     return Mistake("{} is no URL that PostgreSQL reads; in a password, write @ / ? % as %40 %2F %3F %25",
                    Printable(connection.Address()));
   }
+  ARROW_RETURN_NOT_OK(CheckMayConnect(connection));
 
   // What comes later beats what comes earlier, and an empty value counts as left out.
   const std::array keys = {"connect_timeout",

@@ -2,11 +2,13 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "definition/confinement.h"
 
 namespace flatbed::sqlite {
 
 Result<std::unique_ptr<SqliteSession>> SqliteSession::Open(const std::string& path, Intent intent) {
   constexpr int kPatienceMilliseconds = 30'000;
+  if (intent != Intent::kTemporary) ARROW_RETURN_NOT_OK(CheckMayTouch(path));
   std::unique_ptr<SqliteSession> session(new SqliteSession(path));
   // Even a reader may have to roll back the journal of a writer that died.
   const int flags =
@@ -17,6 +19,8 @@ Result<std::unique_ptr<SqliteSession>> SqliteSession::Open(const std::string& pa
       SQLITE_OK)
     return session->Failure();
   sqlite3_busy_timeout(session->handle_, kPatienceMilliseconds);
+  // ATTACH and VACUUM INTO name files of their own.
+  if (ConfinementOfProcess() != nullptr) sqlite3_limit(session->handle_, SQLITE_LIMIT_ATTACHED, 0);
   // Otherwise a quoted name that no column has is read as a string.
   sqlite3_db_config(session->handle_, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   if (intent == Intent::kRead) ARROW_RETURN_NOT_OK(session->Run("PRAGMA query_only = ON"));

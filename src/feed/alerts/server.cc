@@ -2,14 +2,16 @@
 
 #include <curl/curl.h>
 
-#include <cstdlib>
-
 #include "base/formatted.h"
 #include "base/text.h"
 #include "base/uri.h"
+#include "definition/confinement.h"
+#include "stores/remote/curl_access.h"
 
 namespace flatbed {
 namespace {
+
+using remote::PartOfUrl;
 
 constexpr long kSecondsToConnect = 10;
 constexpr long kSecondsInAll = 30;
@@ -19,14 +21,6 @@ struct Release {
   void operator()(CURLU* url) const { curl_url_cleanup(url); }
   void operator()(curl_slist* list) const { curl_slist_free_all(list); }
 };
-
-std::string PartOf(CURLU* url, CURLUPart part, unsigned flags = 0) {
-  char* text = nullptr;
-  if (curl_url_get(url, part, &text, flags) != CURLUE_OK) return "";
-  std::string copy = text;
-  curl_free(text);
-  return copy;
-}
 
 size_t ReadFromView(char* into, size_t /*size*/, size_t count, void* view) {
   std::string_view& rest = *static_cast<std::string_view*>(view);
@@ -57,13 +51,7 @@ class Server::Transfer {
     Set(CURLOPT_XFERINFOFUNCTION, &IsStopped);
     Set(CURLOPT_XFERINFODATA, &stop_);
     Set(CURLOPT_USE_SSL, server.demands_tls_ ? CURLUSESSL_ALL : CURLUSESSL_TRY);
-    if (server.is_loopback_) Set(CURLOPT_PROXY, "");
-    const char* const authorities =
-        server.ca_file_.empty() ? std::getenv("SSL_CERT_FILE") : server.ca_file_.c_str();
-    if (authorities != nullptr && *authorities != '\0') {
-      Set(CURLOPT_CAINFO, authorities);
-      Set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-    }
+    if (result_ == CURLE_OK) result_ = remote::SetTrustAndProxy(handle_.get(), server.host_, server.ca_file_);
     if (!server.user_.empty()) {
       Set(CURLOPT_USERNAME, server.user_.c_str());
       Set(CURLOPT_PASSWORD, server.password_.c_str());
@@ -85,8 +73,7 @@ class Server::Transfer {
     if (result_ == CURLE_OK) return Status::OK();
     std::string message = server_.address_ + ": ";
     message += Printable(error_[0] != '\0' ? error_.data() : curl_easy_strerror(result_));
-    if (result_ == CURLE_PEER_FAILED_VERIFICATION)
-      message += "; a connection's ca_file, or SSL_CERT_FILE, names an authority to trust";
+    if (result_ == CURLE_PEER_FAILED_VERIFICATION) message += remote::kHowToTrust;
     if (result_ == CURLE_USE_SSL_FAILED) message += " (a password or a ca_file needs encryption)";
     // These are how libcurl tells of an SMTP server's no to a sender, recipient or text.
     const bool is_turned_down = (result_ == CURLE_SEND_ERROR || result_ == CURLE_WEIRD_SERVER_REPLY) &&
@@ -115,7 +102,7 @@ Result<Server> Server::At(const std::string& url, std::string_view plain_scheme)
   const std::unique_ptr<CURLU, Release> parts(curl_url());
   const bool is_url =
       !url.contains('\0') && curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0) == CURLUE_OK;
-  const std::string scheme = PartOf(parts.get(), CURLUPART_SCHEME);
+  const std::string scheme = PartOfUrl(parts.get(), CURLUPART_SCHEME);
   // With a bare / ? or # in a password, the user's name would pass for the host.
   const bool has_stray_password =
       plain_scheme == "smtp" && url.find('@', url.find_first_of("/?#", scheme.size() + 3)) != url.npos;
@@ -126,15 +113,16 @@ Result<Server> Server::At(const std::string& url, std::string_view plain_scheme)
         plain_scheme);
   }
   Server server;
-  const std::string host = PartOf(parts.get(), CURLUPART_HOST);
-  const std::string port = PartOf(parts.get(), CURLUPART_PORT);
+  const std::string host = PartOfUrl(parts.get(), CURLUPART_HOST);
+  const std::string port = PartOfUrl(parts.get(), CURLUPART_PORT);
   server.address_ = Printable(Formatted("{}://{}{}{}", scheme, host, port.empty() ? "" : ":", port));
-  server.is_loopback_ = IsLoopback(host);
-  server.user_ = PartOf(parts.get(), CURLUPART_USER, CURLU_URLDECODE);
-  server.password_ = PartOf(parts.get(), CURLUPART_PASSWORD, CURLU_URLDECODE);
+  server.host_ = host;
+  server.user_ = PartOfUrl(parts.get(), CURLUPART_USER, CURLU_URLDECODE);
+  server.password_ = PartOfUrl(parts.get(), CURLUPART_PASSWORD, CURLU_URLDECODE);
   for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD})
     curl_url_set(parts.get(), part, nullptr, 0);
-  server.url_ = PartOf(parts.get(), CURLUPART_URL);
+  server.url_ = PartOfUrl(parts.get(), CURLUPART_URL);
+  ARROW_RETURN_NOT_OK(remote::CheckMayRequest(server.url_));
   return server;
 }
 
@@ -143,14 +131,15 @@ Result<Server> Server::OfMail(const Connection& connection) {
   if (!connection.user.empty()) server.user_ = connection.user;
   if (!connection.password.empty()) server.password_ = connection.password;
   if (server.user_.empty() && !server.password_.empty()) return Mistake("a password needs a user");
+  ARROW_RETURN_NOT_OK(CheckMayReadFilesOf(connection));
   server.ca_file_ = connection.ca_file;
-  server.demands_tls_ = !server.ca_file_.empty() || (!server.user_.empty() && !server.is_loopback_);
+  server.demands_tls_ = !server.ca_file_.empty() || (!server.user_.empty() && !IsLoopback(server.host_));
   return server;
 }
 
 Result<Server> Server::OfWebhook(const std::string& url) {
   ARROW_ASSIGN_OR_RAISE(Server server, At(url, "http"));
-  if (!server.user_.empty() && !server.is_loopback_ && server.url_.starts_with("http:"))
+  if (!server.user_.empty() && !IsLoopback(server.host_) && server.url_.starts_with("http:"))
     return Mistake("a login would cross the network unencrypted; use https://");
   return server;
 }

@@ -38,11 +38,11 @@ class Server {
   static Result<Server> At(const std::string& url, std::string_view plain_scheme);
 
   std::string url_;  // without the login
+  std::string host_;
   std::string address_;
   std::string user_;
   std::string password_;
   std::string ca_file_;
-  bool is_loopback_ = false;
   bool demands_tls_ = false;
 };
 

@@ -110,7 +110,7 @@ std::vector<Sighting> SourceFolder::Sightings(const RunOptions& options) const {
 }
 
 std::vector<std::string> SourceFolder::Folders() const {
-  if (const auto source = Locate(route_.job.source); source.ok() && !source->store->is_local()) return {};
+  if (const auto source = Locate(route_.job.source); !source.ok() || !source->store->is_local()) return {};
   const Extent within = ExtentOf(route_.job.source);
   std::vector<std::string> folders = {within.folder};
   if (!within.is_deep) return folders;

@@ -37,7 +37,7 @@ Status Courier::CheckSettings(const Task& task, const Location& root) {
     return Mistake("reference_folder and reference_name need reference_file: true");
   if (settings.reference_name.contains('/'))
     return Mistake("reference_name has a slash; the folder is stated with reference_folder");
-  return Status::OK();
+  return PostCommand::CheckIsAllowed(task);
 }
 
 Courier::Courier(const Task& task, const FileFormat& format, Location root, Manifest& manifest)

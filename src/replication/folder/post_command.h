@@ -14,6 +14,8 @@ class PostCommand {
  public:
   explicit PostCommand(const Task& task);
 
+  // In a confined process. Run asks too; this is for asking before any file is published.
+  static Status CheckIsAllowed(const Task& task, const std::string& full_path = "{file}");
   // Waits for it. Returns nothing if it succeeded, or why it is to be tried again; any other end is a
   // failure.
   Result<std::optional<std::string>> Run(const Delivery& file, const std::string& full_path) const;

@@ -4,6 +4,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "definition/confinement.h"
 #include "stores/local/local_store.h"
 #include "stores/local/staging.h"
 
@@ -34,6 +35,7 @@ Status ReferenceFile::Open() {
   if (file_) return Status::OK();
   ARROW_RETURN_NOT_OK(folder_.store->MakeFolders(folder_.path));
   const std::string path = Formatted("{}/{}{:08}.{}", folder_.path, name_, mark_.counter, extension_);
+  ARROW_RETURN_NOT_OK(CheckMayTouch(path));
   // One that has been taken away is not made again.
   const int create = mark_.size == 0 ? O_CREAT : 0;
   std::string name = Printable(path);

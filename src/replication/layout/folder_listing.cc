@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/uri.h"
+#include "definition/confinement.h"
 #include "stores/listing.h"
 
 namespace flatbed::replication::layout {
@@ -144,6 +145,7 @@ class Walk {
   }
 
   Result<std::vector<Entry>> NamesIn(const fs::path& folder) {
+    ARROW_RETURN_NOT_OK(CheckMayTouch(folder));
     std::vector<Entry> entries;
     std::error_code error;
     std::error_code gone;

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "stores/azure/transport.h"
 #include "stores/content_hash.h"
+#include "stores/remote/curl_access.h"
 
 namespace flatbed::remote {
 namespace {
@@ -57,6 +58,12 @@ Options OptionsToPublish(const Draft& draft, Publish mode) {
   return options;
 }
 
+Azure::Identity::ClientSecretCredentialOptions LoginOptionsOf(const Connection& connection) {
+  Azure::Identity::ClientSecretCredentialOptions options;
+  if (!connection.authority.empty()) options.AuthorityHost = connection.authority;
+  return options;
+}
+
 blobs::BlobContainerClient ClientOf(const Connection& c, const std::shared_ptr<AzureTransport>& transport) {
   const auto carried = [&](auto options) {
     options.Transport.Transport = transport;
@@ -71,8 +78,7 @@ blobs::BlobContainerClient ClientOf(const Connection& c, const std::shared_ptr<A
   if (!c.sas.empty())
     return blobs::BlobContainerClient(url + (c.sas.starts_with('?') ? "" : "?") + c.sas, options);
   if (!c.client_secret.empty()) {
-    auto login = carried(Azure::Identity::ClientSecretCredentialOptions());
-    if (!c.authority.empty()) login.AuthorityHost = c.authority;
+    const auto login = carried(LoginOptionsOf(c));
     return blobs::BlobContainerClient(url,
                                       std::make_shared<Azure::Identity::ClientSecretCredential>(
                                           c.tenant_id, c.client_id, c.client_secret, login),
@@ -225,6 +231,10 @@ Result<std::shared_ptr<Driver>> OpenAzure(const Connection& connection) try {
     return Mistake("an account_key needs an account");
   if (!arrow::util::base64_decode(connection.account_key).ok())
     return Denied("the account_key is not Base64");
+  // Each request is checked too, but the SDK would give that as a failure of its own.
+  ARROW_RETURN_NOT_OK(CheckMayRequest(connection.endpoint));
+  if (connection.account_key.empty() && connection.sas.empty() && !connection.client_secret.empty())
+    ARROW_RETURN_NOT_OK(CheckMayRequest(LoginOptionsOf(connection).AuthorityHost));
   return std::make_shared<Container>(connection);
 } catch (const std::exception&) {
   return Mistake("the endpoint or the sas of {} is malformed", Printable(connection.Address()));

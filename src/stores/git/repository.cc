@@ -7,6 +7,8 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "base/uri.h"
+#include "definition/confinement.h"
 #include "definition/store_uri.h"
 #include "stores/content_hash.h"
 #include "stores/local/descriptor.h"
@@ -20,6 +22,25 @@ namespace {
 namespace fs = std::filesystem;
 
 bool IsLocal(const Connection& connection) { return connection.url.starts_with('/'); }
+
+// A local path, a URL, or else [USER@]HOST:PATH over SSH.
+Status CheckMayOpenRepository(const Connection& connection) {
+  if (ConfinementOfProcess() == nullptr) return Status::OK();
+  if (IsLocal(connection)) return CheckMayTouch(connection.url);
+  const std::map<std::string, int> usual_ports = {{"http", 80}, {"https", 443},  {"git", 9418},
+                                                  {"ssh", 22},  {"ssh+git", 22}, {"git+ssh", 22}};
+  const std::string& url = connection.url;
+  const UrlParts parts = UrlParts::Of(url).value_or(UrlParts());
+  if (parts.scheme == "file") return Mistake("write the folder of a local repository without file://");
+  const auto usual = usual_ports.find(parts.scheme);
+  const bool is_url = usual != usual_ports.end();
+  const std::string start = url.substr(0, is_url ? url.find('/', parts.scheme.size() + 3) : url.find(':'));
+  // libgit2 must find the same host.
+  if (start.find_first_of(std::string_view("?#\\\0", 4)) != start.npos || std::ranges::count(start, '@') > 1)
+    return Mistake("the repository's url is malformed; in a login, write @ ? # as %40 %3F %23");
+  if (!is_url) return CheckMayReach(start.substr(start.find('@') + 1), usual_ports.at("ssh"));
+  return CheckMayReach(parts.host(), parts.server == parts.host() ? usual->second : parts.port());
+}
 
 struct Fetching {
   const Connection& connection;
@@ -120,12 +141,16 @@ const char* DefaultRefOf(const Connection& connection) {
 }
 
 Result<Repository> OpenRepository(const Connection& connection) {
+  ARROW_RETURN_NOT_OK(CheckMayOpenRepository(connection));
   static const int kStarted = git_libgit2_init();
   ARROW_RETURN_NOT_OK(Check(kStarted));
   Owned<git_repository, git_repository_free> repository;
   if (IsLocal(connection)) {
     ARROW_RETURN_NOT_OK(Check(git_repository_open_ext(std::out_ptr(repository), connection.url.c_str(),
                                                       GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr)));
+    // A .git file can lead elsewhere.
+    ARROW_RETURN_NOT_OK(CheckMayTouch(git_repository_path(repository.get())) &
+                        CheckMayTouch(git_repository_commondir(repository.get())));
     return Repository(std::move(repository));
   }
   const std::string folder = TRY(FolderOfCopy(connection));

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "definition/confinement.h"
 #include "definition/store_uri.h"
 #include "stores/hdfs/hdfs.h"
 
@@ -124,6 +125,9 @@ class NativeHdfs final : public Driver {
 
 Result<std::shared_ptr<Driver>> OpenNativeHdfs(const Connection& connection) {
   const UrlParts server = UrlParts::Of(connection.url).value_or(UrlParts());
+  constexpr int kUsualPort = 8020;
+  ARROW_RETURN_NOT_OK(CheckMayReach(server.server.empty() ? "default" : server.host(),
+                                    server.port() == 0 ? kUsualPort : server.port()));
   return std::make_shared<NativeHdfs>(
       io::HdfsConnectionConfig{.host = server.server.empty() ? "default" : "hdfs://" + server.host(),
                                .port = server.port(),

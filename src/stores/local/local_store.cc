@@ -14,6 +14,8 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "definition/confinement.h"
+#include "stores/local/confined_store.h"
 #include "stores/local/descriptor.h"
 #include "stores/local/file_changes.h"
 #include "stores/local/move.h"
@@ -241,8 +243,9 @@ class Local final : public Store {
 }  // namespace
 
 std::shared_ptr<Store> LocalStore() {
-  static const auto kStore = std::make_shared<Local>();
-  return kStore;
+  static const std::shared_ptr<Store> kStore = std::make_shared<Local>();
+  static const std::shared_ptr<Store> kConfined = Confined(kStore);
+  return ConfinementOfProcess() == nullptr ? kStore : kConfined;
 }
 
 }  // namespace flatbed

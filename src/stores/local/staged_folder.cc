@@ -11,6 +11,7 @@
 
 #include "base/formatted.h"
 #include "base/text.h"
+#include "definition/confinement.h"
 #include "stores/local/staging.h"
 
 namespace flatbed {
@@ -74,7 +75,7 @@ class LocalStagedFolder final : public StagedFolder {
     if (!exists && errno != ENOENT) return SystemFailure("create", Printable(path_));
     if (exists && !S_ISDIR(old.st_mode))
       return Mistake("{} is a file, and the target is a folder", Printable(entry));
-    ClearDeadEntries(target.parent_path());
+    if (CheckMayTouch(target.parent_path()).ok()) ClearDeadEntries(target.parent_path());
     ClearDeadEntries(target);
     ARROW_RETURN_NOT_OK(CheckOldFolder());
 
@@ -165,7 +166,8 @@ class LocalStagedFolder final : public StagedFolder {
     std::error_code error;
     return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) == 0 &&
            !fs::equivalent(handle_.target, ".", error) &&
-           access(handle_.target.parent_path().c_str(), W_OK) == 0;
+           access(handle_.target.parent_path().c_str(), W_OK) == 0 &&
+           CheckMayTouch(handle_.target.parent_path()).ok();
   }
 
   std::string path_;
@@ -225,7 +227,9 @@ Status PublishFolder(const std::string& handle) {
     const auto hold = HoldOffSignals();
     ARROW_RETURN_NOT_OK(folder.action == kMoveFiles ? MoveFiles(folder) : Rename(folder));
   }
-  return SyncFolder(folder.target.parent_path());
+  // One of a confined process's own folders was there before, and what lies above it cannot be opened.
+  return CheckMayTouch(folder.target.parent_path()).ok() ? SyncFolder(folder.target.parent_path())
+                                                         : Status::OK();
 }
 
 bool WasFolderPublished(const std::string& handle) {

@@ -1,12 +1,10 @@
 #include "stores/openpgp/gpg.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <fstream>
 
 #include "base/limits.h"
@@ -35,41 +33,17 @@ Result<std::string> TextOf(const Descriptor& file) {
   return text;
 }
 
-// `files` become its descriptors from 0 on. In a session of its own, it does not get the terminal's signals.
-Result<pid_t> Spawn(std::vector<std::string> words, std::initializer_list<const Descriptor*> files) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  std::vector<Descriptor> aside;  // so that none is overwritten before its turn
-  for (int number = 0; const Descriptor* file : files)
-    posix_spawn_file_actions_adddup2(
-        &actions, aside.emplace_back(fcntl(file->fd(), F_DUPFD_CLOEXEC, files.size()), "").fd(), number++);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
-
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+// `files` become its descriptors from 0 on.
+Result<ChildProcess> StartForGpg(std::vector<std::string> words,
+                                 std::initializer_list<const Descriptor*> files) {
   const char* const programs = std::getenv("PATH");
-  std::string path = Formatted("PATH={}", programs != nullptr ? programs : "/usr/bin:/bin");
-  const std::array<char*, 2> environment = {path.data(), nullptr};
-  pid_t process = 0;
-  const int error =
-      posix_spawnp(&process, arguments[0], &actions, &attributes, arguments.data(), environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error == 0) return process;
-  return Status::IOError("cannot start ", words[0], ": ", std::strerror(error),
-                         "; OpenPGP needs GnuPG 2.2 or later");
-}
-
-int AwaitExit(pid_t process) {
-  int status = -1;
-  while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status;
+  ChildProcess::Plan plan{.arguments = std::move(words)};
+  plan.environment.emplace().push_back(
+      Formatted("PATH={}", programs != nullptr ? programs : "/usr/bin:/bin"));
+  for (int number = 0; const Descriptor* file : files) plan.descriptors[number++] = file->fd();
+  Result<ChildProcess> process = ChildProcess::Start(plan);
+  if (process.ok()) return process;
+  return Status::IOError(process.status().message(), "; OpenPGP needs GnuPG 2.2 or later");
 }
 
 }  // namespace
@@ -81,17 +55,16 @@ Result<std::shared_ptr<Home>> Home::Create() {
   // Otherwise the agent spends time on finding a count, for keys that it stores nowhere else.
   std::ofstream(home->path_ + "/gpg-agent.conf") << "s2k-count 65536\ndisable-scdaemon\n";
   Pipe lifeline = TRY(Pipe::Open());
-  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC), "/dev/null");
   constexpr const char* kCleanUp =
       R"(read -r _; gpgconf --homedir "$0" --kill gpg-agent; gpgconf --homedir "$0" --remove-socketdir; rm -rf "$0")";
-  home->cleaner_ = TRY(Spawn({"/bin/sh", "-c", kCleanUp, home->path_}, {&lifeline.from, &nowhere, &nowhere}));
+  home->cleaner_ = TRY(StartForGpg({"/bin/sh", "-c", kCleanUp, home->path_}, {&lifeline.from}));
   home->lifeline_.emplace(std::move(lifeline.to));
   return home;
 }
 
 Home::~Home() {
   lifeline_.reset();
-  if (cleaner_ != 0) AwaitExit(cleaner_);
+  if (cleaner_) cleaner_->Wait();
 }
 
 std::vector<std::string> Outcome::Lines(std::string_view keyword) const {
@@ -125,7 +98,7 @@ Result<std::unique_ptr<Gpg>> Gpg::Start(std::shared_ptr<Home> home, std::vector<
   Pipe in = TRY(Pipe::Open());
   Pipe out = TRY(Pipe::Open());
   gpg->process_ =
-      TRY(Spawn(std::move(arguments), {&in.from, &out.to, &gpg->messages_, &gpg->status_, &secret}));
+      TRY(StartForGpg(std::move(arguments), {&in.from, &out.to, &gpg->messages_, &gpg->status_, &secret}));
   gpg->home_ = std::move(home);
   gpg->input_.emplace(std::move(in.to));
   gpg->pump_ =
@@ -140,17 +113,13 @@ Result<std::unique_ptr<Gpg>> Gpg::Start(std::shared_ptr<Home> home, std::vector<
 }
 
 // Killed before its input ends, so that it signs nothing that was cut short.
-Gpg::~Gpg() {
-  if (process_ == 0) return;
-  kill(process_, SIGKILL);
-  AwaitExit(process_);
-}
+Gpg::~Gpg() { process_.reset(); }
 
 Result<Outcome> Gpg::Finish() {
-  if (process_ == 0) return Status::IOError("gpg has ended");
+  if (!input_) return Status::IOError("gpg has ended");
   input_.reset();
   pump_.join();
-  const int status = AwaitExit(std::exchange(process_, 0));
+  const int status = process_->Wait();
   ARROW_RETURN_NOT_OK(output_failure_);
   if (!WIFEXITED(status)) return Status::IOError("gpg was killed");
   const std::string lines = TRY(TextOf(status_));

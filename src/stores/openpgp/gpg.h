@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/child_process.h"
 #include "stores/local/descriptor.h"
 
 namespace flatbed::openpgp {
@@ -23,7 +24,7 @@ class Home {
  private:
   std::string path_;
   std::optional<Descriptor> lifeline_;
-  pid_t cleaner_ = 0;
+  std::optional<ChildProcess> cleaner_;
 };
 
 struct Outcome {
@@ -57,7 +58,7 @@ class Gpg {
   Descriptor status_;
   Descriptor messages_;
   std::optional<Descriptor> input_;
-  pid_t process_ = 0;
+  std::optional<ChildProcess> process_;
   Status output_failure_;
   std::jthread pump_;
 };

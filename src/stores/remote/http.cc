@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "definition/store_uri.h"
 #include "stores/remote/backoff.h"
+#include "stores/remote/curl_access.h"
 #include "stores/remote/driver.h"
 
 namespace flatbed::remote {
@@ -55,14 +56,7 @@ class HttpClient::Transfer {
     Set(CURLOPT_UPLOAD_BUFFERSIZE, kBufferBytes);
     Set(CURLOPT_WRITEFUNCTION, &Receive);
     Set(CURLOPT_WRITEDATA, this);
-    // A machine's identity is at a link-local address.
-    if (IsLoopback(server_.host()) || server_.host().starts_with("169.254.")) Set(CURLOPT_PROXY, "");
-    const char* const authorities =
-        connection.ca_file.empty() ? std::getenv("SSL_CERT_FILE") : connection.ca_file.c_str();
-    if (authorities != nullptr && *authorities != '\0') {
-      Set(CURLOPT_CAINFO, authorities);
-      Set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-    }
+    if (result_ == CURLE_OK) result_ = SetTrustAndProxy(handle, server_.host(), connection.ca_file);
     headers_.reset(curl_slist_append(nullptr, "Expect:"));
     for (const std::string& header : request.headers) {
       if (header.find_first_of("\r\n") != header.npos) result_ = CURLE_BAD_FUNCTION_ARGUMENT;
@@ -78,13 +72,12 @@ class HttpClient::Transfer {
     ARROW_RETURN_NOT_OK(failure_);
     if (result_ != CURLE_OK) {
       const bool is_of_trust = result_ == CURLE_PEER_FAILED_VERIFICATION;
-      return Status::IOError(
-          Printable(server_.server),
-          is_of_trust            ? " is not trusted: "
-          : has_reached_server() ? " broke off: "
-                                 : " cannot be reached: ",
-          Printable(error_[0] != '\0' ? error_.data() : curl_easy_strerror(result_)),
-          is_of_trust ? "; a connection's ca_file, or SSL_CERT_FILE, names an authority to trust" : "");
+      return Status::IOError(Printable(server_.server),
+                             is_of_trust            ? " is not trusted: "
+                             : has_reached_server() ? " broke off: "
+                                                    : " cannot be reached: ",
+                             Printable(error_[0] != '\0' ? error_.data() : curl_easy_strerror(result_)),
+                             is_of_trust ? kHowToTrust : "");
     }
     reply_.status = status();
     for (curl_header* each = nullptr;
@@ -197,6 +190,7 @@ std::shared_ptr<void> HttpClient::TakeHandle() {
 }
 
 Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
+  ARROW_RETURN_NOT_OK(CheckMayRequest(request.url));
   std::shared_ptr<void> handle = TakeHandle();
   Backoff backoff(connection_);
   for (bool was_repeated = false;;) {

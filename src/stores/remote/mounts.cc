@@ -3,6 +3,7 @@
 #include <mutex>
 #include <ranges>
 
+#include "definition/confinement.h"
 #include "stores/azure/azure.h"
 #include "stores/databricks/databricks.h"
 #include "stores/git/git.h"
@@ -15,6 +16,7 @@ namespace flatbed::remote {
 namespace {
 
 Result<std::shared_ptr<Driver>> DriverOf(const Connection& connection) {
+  ARROW_RETURN_NOT_OK(CheckMayReadFilesOf(connection));
   if (connection.IsAzure()) return OpenAzure(connection);
   if (connection.type == "s3") return OpenS3(connection);
   if (connection.type == "hdfs")

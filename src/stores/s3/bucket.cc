@@ -4,6 +4,7 @@
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
 
 #include "base/text.h"
+#include "definition/confinement.h"
 #include "stores/remote/driver.h"
 
 namespace flatbed::remote::s3 {
@@ -14,6 +15,14 @@ std::shared_ptr<Aws::Auth::AWSCredentialsProvider> ProviderOf(const Connection& 
   std::call_once(is_started, [] { Aws::InitAPI({}); });
   if (connection.machine_identity) return std::make_shared<Aws::Auth::DefaultAWSCredentialsProviderChain>();
   return std::make_shared<Aws::Auth::ProfileConfigFileAWSCredentialsProvider>(connection.profile.c_str());
+}
+
+// The SDK fetches these keys by itself.
+Status CheckMayBorrowKeys(const Connection& connection) {
+  if (ConfinementOfProcess() == nullptr) return Status::OK();
+  if (connection.machine_identity) return At("machine_identity", CheckMayReach("169.254.169.254", 80));
+  return Mistake(
+      "a profile holds the agent's own keys; state access_key and secret_key, or machine_identity");
 }
 
 // The code of an error, which can come even with status 200 once a slow reply has begun.
@@ -39,6 +48,7 @@ Bucket::Bucket(const Connection& connection) : connection_(connection) {
 Status Bucket::LogIn(HttpRequest& request) {
   Aws::Auth::AWSCredentials keys(connection_.access_key, connection_.secret_key, connection_.session_token);
   if (keys.IsEmpty() && (connection_.machine_identity || !connection_.profile.empty())) {
+    ARROW_RETURN_NOT_OK(CheckMayBorrowKeys(connection_));
     std::call_once(has_provider_, [&] { provider_ = ProviderOf(connection_); });
     keys = provider_->GetAWSCredentials();
     if (keys.IsEmpty() && connection_.machine_identity)

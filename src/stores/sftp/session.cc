@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "base/text.h"
+#include "definition/confinement.h"
 #include "stores/remote/driver.h"
 #include "stores/sftp/host_key.h"
 
@@ -30,6 +31,7 @@ std::string BareHostOf(const Connection& connection) {
 }  // namespace
 
 Result<std::unique_ptr<Session>> Session::Open(const Connection& connection) {
+  ARROW_RETURN_NOT_OK(CheckMayReach(connection.host, static_cast<int>(connection.port)));
   static std::once_flag is_started;
   std::call_once(is_started, libssh2_init, 0);
   auto greeted = Greet(connection, nullptr);

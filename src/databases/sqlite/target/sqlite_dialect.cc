@@ -12,6 +12,7 @@
 #include "databases/sqlite/target/file_locks.h"
 #include "databases/sqlite/target/sqlite_rows.h"
 #include "databases/sqlite/target/sqlite_schema.h"
+#include "definition/confinement.h"
 #include "stores/openpgp/clear_text.h"
 
 namespace flatbed::sqlite {
@@ -48,6 +49,7 @@ class SqliteDialect final : public Dialect {
         link_(std::move(link)) {}
 
   static Result<std::unique_ptr<Dialect>> Open(std::string path, const TableName& table, Link link) {
+    ARROW_RETURN_NOT_OK(CheckMayTouch(path));  // its lock comes before any session
     auto dialect = std::make_unique<SqliteDialect>(std::move(path), table, std::move(link));
     ARROW_RETURN_NOT_OK(dialect->AdoptSpelling());
     return dialect;
