@@ -24,6 +24,8 @@ dependencies:
   - nodejs=26.10.0
   - git=2.56.0
   - gnupg=2.5.18
+  - krb5=1.22.2
+  - python-gssapi=1.12.0
   - azure-storage-blob=12.31.0
   - boto3=1.43.107
   - databricks-sdk=0.73.0

@@ -274,6 +274,55 @@ def azurite(tls=None):
             yield SimpleNamespace(port=port, url=url, client=BlobServiceClient(url, login, **trust))
 
 
+@contextlib.contextmanager
+def kerberos():
+    """MIT's KDC for FLATBED.TEST, with the user etl and the service HTTP/127.0.0.1. It asks no DNS."""
+    port = free_port()
+    with _folder("kdc") as folder:
+        config, keytab = folder / "krb5.conf", folder / "http.keytab"
+        config.write_text(
+            f"""
+            [libdefaults]
+            default_realm = FLATBED.TEST
+            dns_lookup_kdc = false
+            dns_lookup_realm = false
+            dns_uri_lookup = false
+            dns_canonicalize_hostname = false
+            qualify_shortname = ""
+            rdns = false
+            [realms]
+            FLATBED.TEST = {{
+              kdc = 127.0.0.1:{port}
+              kdc_listen = 127.0.0.1:{port}
+              kdc_tcp_listen = 127.0.0.1:{port}
+              database_name = {folder}/principals
+              key_stash_file = {folder}/stash
+            }}
+            """.replace("\n            ", "\n")
+        )
+        variables = {"KRB5_CONFIG": str(config), "KRB5_KDC_PROFILE": str(config)}
+
+        def run(program, *words, given=""):
+            done = subprocess.run(
+                [program, *words], env=variables, input=given, text=True, capture_output=True
+            )
+            assert done.returncode == 0, done.stdout + done.stderr
+
+        def log_in(cache):
+            run(PROGRAMS / "kinit", "-c", cache, "etl", given=PASSWORD)
+
+        daemons = PROGRAMS.parent / "sbin"
+        run(daemons / "kdb5_util", "create", "-s", "-P", PASSWORD)
+        for query in (
+            f"addprinc -pw {PASSWORD} etl",
+            "addprinc -randkey HTTP/127.0.0.1",
+            f"ktadd -k {keytab} HTTP/127.0.0.1",
+        ):
+            run(daemons / "kadmin.local", "-p", "admin", *query.split())
+        with _serving([daemons / "krb5kdc", "-n"], port, folder, **variables):
+            yield SimpleNamespace(config=config, keytab=keytab, log_in=log_in)
+
+
 def ssh_key(path, kind="ed25519", passphrase=""):
     subprocess.run(
         [PROGRAMS / "ssh-keygen", "-q", "-a", "1", "-t", kind, "-N", passphrase, "-f", path], check=True

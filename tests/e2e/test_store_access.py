@@ -239,12 +239,47 @@ def test_a_data_node_gets_no_password(store):
     assert has_login == {True: True, False: False}
 
 
+@pytest.fixture
+def kdc(store, monkeypatch):
+    """The connection and its server use Kerberos. Nobody has a ticket yet."""
+    with servers.kerberos() as server:
+        monkeypatch.setenv("KRB5_CONFIG", str(server.config))
+        monkeypatch.setenv("KRB5CCNAME", "FILE:tickets")
+        store.double.keytab = server.keytab
+        store.state(token=None, kerberos=True).put("a.csv", DATA)
+        yield server
+
+
 @on_stores("webhdfs")
-def test_kerberos_without_a_ticket_is_a_refused_login(store):
-    with answering(lambda _: (401, {"WWW-Authenticate": "Negotiate"}, b"")) as server:
-        store.state(token=None, user="etl", kerberos=True, **store.at(server.server_port))
-        assert "the credentials are refused" in failure(env=clean_environment(KRB5CCNAME="FILE:none"))
-        assert "user.name" not in server.requests[0].path
+def test_a_kerberos_ticket_reads_lists_and_writes(store, kdc):
+    kdc.log_in("tickets")
+    assert reads() and reads("box:*.csv")
+    large = b"text\n" + (b"x" * 999 + b"\n") * 40_000
+    Path("large.csv").write_bytes(large)
+    flatbed("copy", "large.csv", "box:new/large.csv")
+    assert store.files("new/") == {"large.csv": large}
+    assert any("op=APPEND" in path for _, _, path, _ in store.double.requests)
+    assert flatbed("copy", "box:new/large.csv", "-").stdout == large
+    assert store.double.principals == {"etl@FLATBED.TEST"}
+    for port, _, _, headers in store.double.requests:
+        assert port == store.double.port or "Authorization" not in headers
+
+
+@on_stores("webhdfs")
+def test_kerberos_without_a_ticket_is_a_refused_login(store, kdc):
+    store.state(user="etl")
+    said = failure()
+    assert "the credentials are refused" in said and "kinit" in said
+    assert not any("user.name" in path for _, _, path, _ in store.double.requests)
+
+
+@on_stores("webhdfs")
+def test_a_service_that_the_kdc_does_not_know_is_named(store, kdc):
+    kdc.log_in("tickets")
+    store.state(url=f"webhdfs://localhost:{store.relay.port}")
+    said = failure()
+    assert "the credentials are refused" in said and "HTTP/localhost" in said
+    assert store.double.principals == set()
 
 
 @over_http

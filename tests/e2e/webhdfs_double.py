@@ -4,6 +4,7 @@ As in HDFS, a file is visible from the start of its upload, and a cut upload lea
 Permissions are stored as the files' modes, and not enforced. Parameter names ignore case.
 """
 
+import base64
 import contextlib
 import errno
 import itertools
@@ -14,6 +15,7 @@ import threading
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+import gssapi
 from http_double import Reply, milliseconds, read_range, serving
 
 PREFIX = "/webhdfs/v1"
@@ -109,20 +111,49 @@ class Call:
 
 
 class WebHdfs:
-    """Tests may set `page_size` (dfs.ls.limit), `token` (None turns security off) and `is_standby`."""
+    """Tests may set `page_size` (dfs.ls.limit), `token` (None turns security off) and `is_standby`.
+
+    With `keytab` the name node also takes Kerberos tickets, and notes whose in `principals`.
+    """
 
     def __init__(self, folder):
         self.folder, self.port, self.data_port, self.requests = folder, 0, 0, []
         self.page_size, self.token, self.is_standby = 1000, None, False
+        self.keytab, self.principals = None, set()
         self.lock, self.leased_inodes = threading.Lock(), set()
         # The disk reuses inode numbers, whereas HDFS never reuses a fileId.
         self.id_of_inode, self.new_ids = {}, itertools.count(16385)
 
     def name_node(self, request):
         call = Call(request, self.folder)
-        if self.token is not None and "delegation" not in call.parameters:
+        if self.token is None or "delegation" in call.parameters:
+            return self.operate(call)
+        proof = self.accept_ticket(request)
+        call.parameters["delegation"] = self.token  # for the data node, which knows no Kerberos
+        try:
+            reply = self.operate(call)
+        except Reply as refusal:
+            reply = refusal
+        reply.headers["WWW-Authenticate"] = f"Negotiate {base64.b64encode(proof).decode()}"
+        return reply
+
+    def accept_ticket(self, request):
+        """SPNEGO. Returns the token by which the server proves itself in turn."""
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if self.keytab is None or scheme != "Negotiate":
             challenge = {"WWW-Authenticate": "Negotiate", "Content-Type": "text/html"}
             raise Reply(401, b"<html><body>Authentication required</body></html>", challenge)
+        store = {"keytab": str(self.keytab), "rcache": f"file2:{self.keytab}.replays"}
+        context = gssapi.SecurityContext(creds=gssapi.Credentials(usage="accept", store=store))
+        try:
+            proof = context.step(base64.b64decode(token))
+            self.principals.add(str(context.initiator_name))
+        except gssapi.exceptions.GSSError as error:
+            page = f"<html><body>GSSException: {error}</body></html>"
+            raise Reply(403, page.encode(), {"Content-Type": "text/html"}) from error
+        return proof
+
+    def operate(self, call):
         self.admit(call)
         operations = {
             ("GET", "GETFILESTATUS"): lambda call: Reply(body={"FileStatus": self.status(call.existing())}),

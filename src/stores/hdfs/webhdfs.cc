@@ -149,6 +149,13 @@ class WebHdfs final : public Driver {
     const std::string exception = TextIn(reply, "/RemoteException/exception");
     if (exception == "FileNotFoundException") return NotFound();
     if (exception == "FileAlreadyExistsException") return Conflict();
+    // libcurl does not tell why it has no ticket to send.
+    if (reply.status == 401 && connection_.kerberos && connection_.token.empty()) {
+      return Denied(Formatted(
+          "there is no valid Kerberos ticket for HTTP/{}; run kinit, and give the url the host name that the "
+          "server's principal has",
+          Printable(server_.host())));
+    }
     const bool is_denial = reply.status == 401 || exception == "AccessControlException" ||
                            exception == "SecurityException" || exception == "InvalidToken";
     return http_.FailureOf(
