@@ -30,7 +30,7 @@ Status StageReport(const std::string& stated, ReportFile& file) {
   return status;
 }
 
-ExitStatus Conclude(const RunReport& run, ReportFile& file) {
+ExitStatus ConcludeRun(const RunReport& run, ReportFile& file) {
   const Status status = file.Commit(run.inputs);
   if (status.ok()) return ExitStatusOf(run.verdict());
   TellNote("flatbed: " + status.message());
@@ -42,7 +42,7 @@ ExitStatus GiveUp(const Status& status, const RunRequest& request, ReportFile& f
   RunReport run{.inputs = {{.file = request.feed}}};
   run.inputs[0].Conclude(status);
   TellInput(run.inputs[0]);
-  return Conclude(run, file);
+  return ConcludeRun(run, file);
 }
 
 // The report is of the first run, and then of the last that had anything to tell.
@@ -54,7 +54,7 @@ ExitStatus KeepFollowing(AlertedFeed& feed, RunOptions options, const RunRequest
   bool is_first = true;
   const Result<Verdict> end = Follow(feed, options, [&](const RunReport& run) {
     if (std::exchange(is_first, false)) {
-      Conclude(run, first_file);
+      ConcludeRun(run, first_file);
     } else if (!run.inputs.empty()) {
       ReportFile file;
       Status written = StageReport(request.report, file);
@@ -81,7 +81,7 @@ ExitStatus ExecuteRun(const RunRequest& request) {
   if (request.follows) return KeepFollowing(*feed, options, request, file);
   const RunReport run = feed->Run(options);
   if (run.inputs.empty()) TellNote(feed->feed().name + ": nothing to load");
-  return Conclude(run, file);
+  return ConcludeRun(run, file);
 }
 
 }  // namespace flatbed

@@ -20,7 +20,7 @@ auto Check(auto member) { return Nested{&Field::checks, member}; }
 auto Key(auto member) { return Nested{&Definition::openpgp, member}; }
 auto CenturyStart(auto member) { return Into(member, Takes::kNumberOrText, read::CenturyOf); }
 
-auto HandOn(auto member) {
+auto HandingOn(auto member) {
   return [=](const Definition& source, Definition& target) { target.*member = source.*member; };
 }
 
@@ -67,10 +67,10 @@ std::span<const Option<Definition>> DefinitionOptions() {
      "The `century_start` of fields that state none."},
     {"timezone", &kAny, Text(&D::timezone), "for `datetime_as: local`, the machine's zone",
      "An IANA zone such as `Europe/Oslo`. A source reads a `timestamp` without an offset in it, and "
-     "`datetime_as: local` reads a `datetime` in it.", HandOn(&D::timezone)},
+     "`datetime_as: local` reads a `datetime` in it.", HandingOn(&D::timezone)},
     {"dst", &kAny, Choice<Dst>(&D::dst, {"reject", "earlier", "later"}), "`reject`",
      "For a local time that daylight saving skips or repeats: a row error, or one of its two possible instants.",
-     HandOn(&D::dst)},
+     HandingOn(&D::dst)},
 
     {"encoding", &kText, Text(&D::encoding), "UTF-8, or what a byte order mark says",
      "Any ICU name, such as `windows-1252`, `utf-16`, `shift_jis` or `ibm037`. `utf-8-sig` writes a byte order mark."},
@@ -117,14 +117,14 @@ std::span<const Option<Definition>> DefinitionOptions() {
      "Where the array of records stands in the document, such as `data.items`."},
 
     {"compression", &kTyped, Choice<std::string>(&D::compression, {"snappy", "zstd", "gzip", "deflate", "zlib", "brotli", "lz4", "bzip2", "xz", "none", "uncompressed"}),
-     "`snappy`", "The codec inside the file. Each format has [only some](formats.md#compression).", HandOn(&D::compression)},
+     "`snappy`", "The codec inside the file. Each format has [only some](formats.md#compression).", HandingOn(&D::compression)},
 
     {"encodings", &kParquet, Choice<ParquetEncodings>(&D::encodings, {"compatible", "compact"}), "`compatible`",
      "`compatible` is plain and dictionary pages. `compact` adds the delta and byte-stream-split encodings, "
-     "which are smaller and quicker, and which older Spark and Synapse refuse.", HandOn(&D::encodings)},
+     "which are smaller and quicker, and which older Spark and Synapse refuse.", HandingOn(&D::encodings)},
     {"datetime_as", &kParquet, Choice<DateTimeAs>(&D::datetime_as, {"keep", "local", "utc", "string"}), "the connection's, or `keep`",
      "What becomes of a `datetime`: a timestamp not adjusted to UTC, an instant read in `timezone`, "
-     "an instant read as UTC, or ISO text.", HandOn(&D::datetime_as)},
+     "an instant read as UTC, or ISO text.", HandingOn(&D::datetime_as)},
 
     {"reader_schema", &kAvro, Text(&D::reader_schema), "the file's own schema",
      "An `.avsc` file. A source is read as that schema, by Avro's rules of resolution, and a target is written with it."},

@@ -10,7 +10,7 @@ namespace flatbed {
 namespace {
 
 // Its lines are none of the file's, so messages name only the file.
-Result<Definition> Load(std::string_view yaml, const std::string& path) {
+Result<Definition> LoadDescription(std::string_view yaml, const std::string& path) {
   ARROW_ASSIGN_OR_RAISE(const auto root, ParseYaml(yaml, Printable(path), /*with_lines=*/false));
   Definition definition;
   ARROW_RETURN_NOT_OK(ApplyMap(*root, definition));
@@ -18,7 +18,7 @@ Result<Definition> Load(std::string_view yaml, const std::string& path) {
 }
 
 Result<Definition> LoadDraft(const Draft& draft, const std::string& path) {
-  if (draft.omissions.empty()) return Load(draft.Text(), path);
+  if (draft.omissions.empty()) return LoadDescription(draft.Text(), path);
   const size_t others = draft.omissions.size() - 1;
   return Mistake("{0}: a definition cannot carry {1}{2}; flatbed infer {0} prints one with all the rest",
                  Printable(path), Printable(draft.omissions[0]),
@@ -31,7 +31,7 @@ Result<Definition> LoadSample(const std::string& path) {
     const FileReport& report = inferred.report;
     return Mistake("{}: no definition can be inferred from this sample: {}", Printable(path), report.reason);
   }
-  ARROW_ASSIGN_OR_RAISE(Definition definition, Load(inferred.yaml, path));
+  ARROW_ASSIGN_OR_RAISE(Definition definition, LoadDescription(inferred.yaml, path));
   // A file's own name tells its format first, and then a delimiter or the lengths of fields do.
   definition.format.clear();
   // A guess at a footer would cost another file its last rows, with nobody to look it over.

@@ -207,7 +207,7 @@ void CountLinesByFile(const Summary& read, std::span<const MemberReport> files, 
 }
 
 // Like a copy, it reads again if a value speaks against a guess, and if a unique key repeats.
-Status Gather(const Job& job, size_t row_count, Preview& preview) {
+Status FillPreview(const Job& job, size_t row_count, Preview& preview) {
   const Surroundings surroundings = SurroundingsOf(job);
   ARROW_ASSIGN_OR_RAISE(Input input, Input::Open(job, surroundings(job.source_definition.folder),
                                                  /*needs_distinct_lines=*/true));
@@ -243,7 +243,7 @@ Status Gather(const Job& job, size_t row_count, Preview& preview) {
 
 Preview PreviewSource(const Job& job, size_t row_count) {
   Preview preview{.report = {.file = job.source}};
-  if (const Status status = Gather(job, row_count, preview); !status.ok()) {
+  if (const Status status = FillPreview(job, row_count, preview); !status.ok()) {
     preview = {.report = std::move(preview.report)};
     preview.report.Conclude(status);
   }

@@ -210,7 +210,7 @@ Result<Term> Sign(Call& call) {
   return call[0].type == kFloat ? of.operator()<double>() : WithWidth(call[0].type, of);
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kArithmeticFunctions = std::to_array<Function>({
     {"+,-", "v?v", AddOrSubtract},
     {"*", "nn", Multiply},
     {"/", "nn", Divide},
@@ -221,6 +221,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> ArithmeticFunctions() { return kFunctions; }
+std::span<const Function> ArithmeticFunctions() { return kArithmeticFunctions; }
 
 }  // namespace flatbed::expressions

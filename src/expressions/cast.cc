@@ -178,7 +178,7 @@ Result<Term> TypedLiteral(Call& call) {
   return ReadLiteral(call.plan, call[0], type);
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kCastFunctions = std::to_array<Function>({
     {"cast", "aS", Cast},
     {"try_cast", "aS", TryCast},
     {"typed literal", "SS", TypedLiteral},
@@ -186,7 +186,7 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> CastFunctions() { return kFunctions; }
+std::span<const Function> CastFunctions() { return kCastFunctions; }
 
 Term ToString(Plan& plan, const Term& term) {
   if (term.type.IsText()) return Convert(plan, term, kString);

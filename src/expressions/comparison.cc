@@ -60,7 +60,7 @@ Result<Term> Extreme(Call& call) {
   return best;
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kComparisonFunctions = std::to_array<Function>({
     {"=,==", "aa", [](Call& call) { return Equal(call.plan, call[0], call[1]); }},
     {"<>,!=", "aa", [](Call& call) { return Negated(call.plan, Equal(call.plan, call[0], call[1])); }},
     {"<,>", "aa", [](Call& call) { return Less(call.plan, call[0], call[1], call.name == ">"); }},
@@ -73,7 +73,7 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> ComparisonFunctions() { return kFunctions; }
+std::span<const Function> ComparisonFunctions() { return kComparisonFunctions; }
 
 Result<Term> Equal(Plan& plan, Term a, Term b) {
   ARROW_RETURN_NOT_OK(MakeComparable(plan, a, b));

@@ -89,7 +89,7 @@ Result<Term> DateDiff(Call& call) {
   return Map(plan, kInteger, {difference}, [](int64_t days) { return days / 7; });
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kDateArithmeticFunctions = std::to_array<Function>({
     {"interval", "a?S", Interval},
     {"date_add", "tv", [](Call& call) { return AddOrSubtractTimes(call, true); }},
     {"date_diff,datediff", "Stt", DateDiff},
@@ -97,7 +97,7 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> DateArithmeticFunctions() { return kFunctions; }
+std::span<const Function> DateArithmeticFunctions() { return kDateArithmeticFunctions; }
 
 Result<Term> AddOrSubtractTimes(Call& call, bool adds) {
   Plan& plan = call.plan;

@@ -107,7 +107,7 @@ int64_t Now() {
   return chrono::floor<Tick>(chrono::system_clock::now()).time_since_epoch().count();
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kDatePartsFunctions = std::to_array<Function>({
     {"year,quarter,month,week,day,hour,minute,second,dayofweek,isodow,dayofyear", "t", Extract},
     {"extract,date_part", "St", Extract},
     {"date_trunc", "St", Truncate},
@@ -121,7 +121,7 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> DatePartFunctions() { return kFunctions; }
+std::span<const Function> DatePartFunctions() { return kDatePartsFunctions; }
 
 Result<DatePart> PartNamed(const Source& source, std::string_view name, Span span, bool must_be_unit) {
   std::string word = AsciiLower(name);

@@ -71,7 +71,7 @@ Result<Term> ParseTime(Call& call) {
   return parsed;
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kDateTextFunctions = std::to_array<Function>({
     {"format_date", "tS", FormatDate},
     {"parse_date", "sS?I", ParseTime<kDate>},
     {"parse_time", "sS", ParseTime<kTime>},
@@ -81,6 +81,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> DateTextFunctions() { return kFunctions; }
+std::span<const Function> DateTextFunctions() { return kDateTextFunctions; }
 
 }  // namespace flatbed::expressions

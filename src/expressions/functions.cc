@@ -12,7 +12,7 @@
 namespace flatbed::expressions {
 namespace {
 
-const std::map<std::string_view, const Function*>& Table() {
+const std::map<std::string_view, const Function*>& FunctionsByName() {
   static const auto table = [] {
     std::map<std::string_view, const Function*> by_name;
     for (const auto topic :
@@ -55,10 +55,10 @@ std::string HowMany(size_t least, size_t most, bool repeats) {
 }  // namespace
 
 Result<const Function*> FindFunction(const Source& source, std::string_view name, Span span) {
-  if (const auto found = Table().find(name); found != Table().end()) return found->second;
+  if (const auto found = FunctionsByName().find(name); found != FunctionsByName().end()) return found->second;
   if (name == "line") return source.MistakeAt(span, "line() takes no arguments");
   std::vector<std::string_view> names{"count", "line", "sum"};  // the binder's own
-  for (const std::string_view known : std::views::keys(Table())) {
+  for (const std::string_view known : std::views::keys(FunctionsByName())) {
     if (known[0] >= 'a' && known[0] <= 'z' && !known.contains(' ')) names.push_back(known);
   }
   return source.MistakeAt(span, "unknown function {}; did you mean {}?", Quoted(name), Nearest(name, names));

@@ -123,7 +123,7 @@ Result<Term> Like(Call& call) {
   });
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kLikeFunctions = std::to_array<Function>({
     {"like,ilike", "ss?S", Like},
     {"starts_with", "ss", [](Call& call) -> Result<Term> { return HasStart(call.plan, call[0], call[1]); }},
     {"ends_with", "ss", [](Call& call) -> Result<Term> { return HasEnd(call.plan, call[0], call[1]); }},
@@ -132,6 +132,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> LikeFunctions() { return kFunctions; }
+std::span<const Function> LikeFunctions() { return kLikeFunctions; }
 
 }  // namespace flatbed::expressions

@@ -111,7 +111,7 @@ Result<Term> IsTruth(Call& call) {
   return Coalesce(call.plan, test, call.plan.Boolean(false));
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kLogicFunctions = std::to_array<Function>({
     {"and", "bb", [](Call& call) -> Result<Term> { return And(call.plan, call[0], call[1]); }},
     {"or", "bb", [](Call& call) -> Result<Term> { return Or(call.plan, call[0], call[1]); }},
     {"not", "b", [](Call& call) -> Result<Term> { return Not(call.plan, call[0]); }},
@@ -127,7 +127,7 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> LogicFunctions() { return kFunctions; }
+std::span<const Function> LogicFunctions() { return kLogicFunctions; }
 
 Term And(Plan& plan, const Term& a, const Term& b) {
   return plan.AddKernel(kBoolean, Operands{a, b}, &Connect<0>);

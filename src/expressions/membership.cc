@@ -126,13 +126,13 @@ Result<Term> Lookup(Call& call) {
   return WithStorage(type, [&]<typename T> { return ValueAt<T>(call.plan, row, type, table); });
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kMembershipFunctions = std::to_array<Function>({
     {"in", "aa*", In},
     {"lookup", "aSSS", Lookup},
 });
 
 }  // namespace
 
-std::span<const Function> MembershipFunctions() { return kFunctions; }
+std::span<const Function> MembershipFunctions() { return kMembershipFunctions; }
 
 }  // namespace flatbed::expressions

@@ -8,7 +8,7 @@
 namespace flatbed::expressions {
 namespace {
 
-bool IsAmong(std::string_view word, std::initializer_list<std::string_view> words) {
+bool IsOneOfWords(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::contains(words, word);
 }
 
@@ -153,14 +153,14 @@ class Parser : LexemeCursor {
     } else if (Accept("case")) {
       return Case(node);
     } else if (first.form != Lexeme::kQuotedName &&
-               (!is_word || LevelAhead() != kNone || IsAmong(first.text, {"when", "then", "else"}))) {
+               (!is_word || LevelAhead() != kNone || IsOneOfWords(first.text, {"when", "then", "else"}))) {
       return Expected("a value");
     } else if (Sees("interval") &&
                (Peek(1).form == Lexeme::kString || Sees("(", 1) || Peek(1).form == Lexeme::kNumber ||
                 (SeesNumber(1) && Peek(3).form == Lexeme::kWord && SeesUnit(3)))) {
       return Interval(node);
     } else if (is_word && Peek(1).form == Lexeme::kString &&
-               IsAmong(first.text, {"date", "time", "datetime", "timestamp", "timestamptz"})) {
+               IsOneOfWords(first.text, {"date", "time", "datetime", "timestamp", "timestamptz"})) {
       node = CallOf("typed literal");
       node.children = {StringOf(Peek(1)), StringOf(Peek())};
       Take();
@@ -200,7 +200,7 @@ class Parser : LexemeCursor {
   bool SeesUnit(size_t ahead = 0) const {
     const Lexeme& next = Peek(ahead);
     return next.form == Lexeme::kWord && LevelAhead(ahead) == kNone &&
-           !IsAmong(next.text, {"when", "then", "else", "end", "as", "from", "for", "not"});
+           !IsOneOfWords(next.text, {"when", "then", "else", "end", "as", "from", "for", "not"});
   }
 
   Status Interval(Syntax& node) {

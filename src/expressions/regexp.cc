@@ -62,7 +62,7 @@ Term WithRegexp(Plan& plan, const Type& type, Operands operands, const Pattern& 
   });
 }
 
-Result<Term> Matches(Call& call) {
+Result<Term> RegexpMatches(Call& call) {
   ARROW_ASSIGN_OR_RAISE(const Pattern pattern, PatternOf(call, 2));
   const RE2::Anchor anchor = call.name == "regexp_full_match" ? RE2::ANCHOR_BOTH : RE2::UNANCHORED;
   return WithRegexp(call.plan, kBoolean, {call[0]}, pattern, [anchor](Strip& strip, const RE2& regexp) {
@@ -72,7 +72,7 @@ Result<Term> Matches(Call& call) {
   });
 }
 
-Result<Term> Extract(Call& call) {
+Result<Term> RegexpExtract(Call& call) {
   ARROW_ASSIGN_OR_RAISE(const Pattern pattern, PatternOf(call, 3));
   const int64_t group = call.size() > 2 ? call.IntegerAt(2) : 0;
   if (group < 0 || group > pattern.groups) {
@@ -137,7 +137,7 @@ void ReplaceMatches(TextWriter& out, Text text, const RE2& regexp, Text replacem
   out.Append(From(text, copied));
 }
 
-Result<Term> Replace(Call& call) {
+Result<Term> RegexpReplace(Call& call) {
   ARROW_ASSIGN_OR_RAISE(const Pattern pattern, PatternOf(call, 3));
   const int last_group = LastGroupIn(call.plan.KnownText(call[2]).value_or(""));
   if (last_group < 0 || last_group > pattern.groups) {
@@ -152,14 +152,14 @@ Result<Term> Replace(Call& call) {
                     });
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
-    {"regexp_matches,regexp_like,regexp_full_match", "sS?S", Matches},
-    {"regexp_extract", "sS?IS", Extract},
-    {"regexp_replace", "sSs?S", Replace},
+constexpr auto kRegexpFunctions = std::to_array<Function>({
+    {"regexp_matches,regexp_like,regexp_full_match", "sS?S", RegexpMatches},
+    {"regexp_extract", "sS?IS", RegexpExtract},
+    {"regexp_replace", "sSs?S", RegexpReplace},
 });
 
 }  // namespace
 
-std::span<const Function> RegexpFunctions() { return kFunctions; }
+std::span<const Function> RegexpFunctions() { return kRegexpFunctions; }
 
 }  // namespace flatbed::expressions

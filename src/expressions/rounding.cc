@@ -88,7 +88,7 @@ Result<Term> Round(Call& call) {
   return (call[0].type == kFloat ? RoundFloat : RoundExact)(call.plan, call[0], places, kRounding);
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kRoundingFunctions = std::to_array<Function>({
     {"round", "n?I", Round<Rounding::kHalfAway>},
     {"trunc", "n?I", Round<Rounding::kTowardZero>},
     {"floor", "n", Round<Rounding::kDown>},
@@ -97,6 +97,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> RoundingFunctions() { return kFunctions; }
+std::span<const Function> RoundingFunctions() { return kRoundingFunctions; }
 
 }  // namespace flatbed::expressions

@@ -154,7 +154,7 @@ Term NameOfEachFile(Plan& plan, const std::string& of_source) {
   });
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kStringBuildingFunctions = std::to_array<Function>({
     {"||", "aa*", [](Call& call) -> Result<Term> { return Join(call.plan, std::nullopt, call.arguments); }},
     {"concat", "a*",
      [](Call& call) -> Result<Term> { return Join(call.plan, call.plan.String(""), call.arguments); }},
@@ -180,6 +180,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> StringBuildingFunctions() { return kFunctions; }
+std::span<const Function> StringBuildingFunctions() { return kStringBuildingFunctions; }
 
 }  // namespace flatbed::expressions

@@ -14,7 +14,7 @@ constexpr int64_t kFar = int64_t{1} << 40;
 int64_t Near(int64_t count) { return std::clamp(count, -kFar, kFar); }
 
 // The characters from `bounds(length).first` to before its second, both cut to the text.
-Text Between(Text text, auto bounds) {
+Text Slice(Text text, auto bounds) {
   const bool is_ascii = IsAscii(text);
   const auto length = static_cast<int64_t>(is_ascii ? text.size() : CountCharacters(text));
   auto [first, last] = bounds(length);
@@ -33,7 +33,7 @@ Result<Term> Substring(Call& call) {
       const Text head = Head(text, std::min<size_t>(text.size(), Near(start) - 1 + Near(count)));
       if (IsAscii(head)) return From(head, std::min<size_t>(head.size(), start - 1));
     }
-    return Between(text, [&](int64_t length) {
+    return Slice(text, [&](int64_t length) {
       const int64_t first = start < 0 ? std::max<int64_t>(length + Near(start), 0) : Near(start) - 1;
       const int64_t last = first + Near(count);
       return std::pair(std::min(first, last), std::max(first, last));
@@ -50,8 +50,8 @@ Result<Term> LeftPart(Call& call) {
 
 Result<Term> RightPart(Call& call) {
   return Slice(call.plan, {call[0], call[1]}, [](Text text, int64_t count) {
-    return Between(text,
-                   [&](int64_t length) { return std::pair((count < 0 ? 0 : length) - Near(count), length); });
+    return Slice(text,
+                 [&](int64_t length) { return std::pair((count < 0 ? 0 : length) - Near(count), length); });
   });
 }
 
@@ -88,11 +88,11 @@ Result<Term> TrimEnds(Call& call) {
 }
 
 // An empty delimiter stands between all characters. A negative index counts from the end.
-Text PartOf(Text text, Text delimiter, int64_t index) {
+Text SplitPartOf(Text text, Text delimiter, int64_t index) {
   const Text none = Head(text, 0);
   index = Near(index);
   if (delimiter.empty()) {
-    return Between(text, [&](int64_t length) {
+    return Slice(text, [&](int64_t length) {
       const int64_t last = index < 0 ? length + index + 1 : index;
       return std::pair(last - 1, last);
     });
@@ -116,7 +116,7 @@ Text PartOf(Text text, Text delimiter, int64_t index) {
 
 Result<Term> SplitPart(Call& call) {
   return Slice(call.plan, {call[0], call[1], call[2]},
-               [](Text text, Text delimiter, int64_t index) { return PartOf(text, delimiter, index); });
+               [](Text text, Text delimiter, int64_t index) { return SplitPartOf(text, delimiter, index); });
 }
 
 Result<Term> Position(Call& call) {
@@ -131,7 +131,7 @@ Result<Term> Length(Call& call) {
   return Map(call.plan, kInteger, {call[0]}, [](Text text) { return LengthOf(text); });
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kStringPartsFunctions = std::to_array<Function>({
     {"length,char_length,len", "s", Length},
     {"substring,substr", "si?i", Substring},
     {"left", "si", LeftPart},
@@ -143,6 +143,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> StringPartFunctions() { return kFunctions; }
+std::span<const Function> StringPartFunctions() { return kStringPartsFunctions; }
 
 }  // namespace flatbed::expressions

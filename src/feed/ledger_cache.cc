@@ -76,20 +76,20 @@ struct LineReader {
 };
 
 // These give the order of the cells, to the writer and the reader alike.
-void Cells(auto& line, auto&... members) { (line.Cell(members), ...); }
+void VisitCells(auto& line, auto&... members) { (line.Cell(members), ...); }
 
 void IdentityCells(auto& line, auto& identity) {
-  Cells(line, identity.feed, identity.source, identity.target);
+  VisitCells(line, identity.feed, identity.source, identity.target);
 }
 
 void FileCells(auto& line, auto& file) {
-  Cells(line, file.name, file.size, file.version, file.modified, file.content_size, file.xxh128);
+  VisitCells(line, file.name, file.size, file.version, file.modified, file.content_size, file.xxh128);
 }
 
 void ReceiptCells(auto& line, auto& receipt) {
-  Cells(line, receipt.number, receipt.id, receipt.event, receipt.at, receipt.mode, receipt.lines,
-        receipt.is_continued, receipt.is_to_go, receipt.counts.rows_read, receipt.counts.rows_written,
-        receipt.counts.rows_rejected, receipt.rows_before, receipt.has_note, receipt.has_kept);
+  VisitCells(line, receipt.number, receipt.id, receipt.event, receipt.at, receipt.mode, receipt.lines,
+             receipt.is_continued, receipt.is_to_go, receipt.counts.rows_read, receipt.counts.rows_written,
+             receipt.counts.rows_rejected, receipt.rows_before, receipt.has_note, receipt.has_kept);
   if (receipt.event == Event::kAdopt) IdentityCells(line, receipt.adopted);
   line.Presence(receipt.file);
   if (receipt.file) FileCells(line, *receipt.file);

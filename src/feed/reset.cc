@@ -12,7 +12,7 @@
 namespace flatbed {
 namespace {
 
-constexpr size_t kMostNamesShown = 10;
+constexpr size_t kMostNamesInQuestion = 10;
 
 bool HasPast(const Account& account) {
   return account.loads > 0 || !account.owed.empty() || account.kept_in > 0;
@@ -27,9 +27,9 @@ std::string DescribePast(const Feed& feed, const Book& book) {
   const std::deque<Entry>& entries = account.entries();
   if (book.route().kind == SourceKind::kFiles && !entries.empty()) {
     text += Formatted("  {}:", Counted(std::ssize(entries), "file"));
-    for (size_t index = 0; index < std::min(entries.size(), kMostNamesShown); ++index)
+    for (size_t index = 0; index < std::min(entries.size(), kMostNamesInQuestion); ++index)
       text += Formatted("{} {}", index > 0 ? "," : "", Printable(entries[index].file.name));
-    text += entries.size() > kMostNamesShown ? " and others\n" : "\n";
+    text += entries.size() > kMostNamesInQuestion ? " and others\n" : "\n";
   }
   if (!account.owed.empty())
     text += Formatted("  that it has lost {}\n", Counted(std::ssize(account.owed), "file"));

@@ -20,7 +20,7 @@
 namespace flatbed {
 namespace {
 
-using Column = std::shared_ptr<arrow::ArrayData>;
+using ColumnPtr = std::shared_ptr<arrow::ArrayData>;
 using TypePtr = std::shared_ptr<arrow::DataType>;
 using Id = arrow::Type;
 
@@ -98,7 +98,7 @@ Type CarrierOf(const arrow::DataType& plain) {
   return {};
 }
 
-Result<Column> Cast(const Column& column, const TypePtr& type) {
+Result<ColumnPtr> Cast(const ColumnPtr& column, const TypePtr& type) {
   if (column->type->Equals(*type)) return column;
   ARROW_ASSIGN_OR_RAISE(const arrow::Datum cast, arrow::compute::Cast(column, type));
   return cast.array();
@@ -107,7 +107,7 @@ Result<Column> Cast(const Column& column, const TypePtr& type) {
 // Builds a column of a batch from one of a file, a buffer at a time.
 class Widener {
  public:
-  Widener(const Column& from, std::vector<CellFault>& faults)
+  Widener(const ColumnPtr& from, std::vector<CellFault>& faults)
       : from_(*from),
         type_(CarrierOf(*from->type)),
         faults_(faults),
@@ -115,7 +115,7 @@ class Widener {
     if (to_->null_count > 0) to_->buffers[0] = Bits(0);
   }
 
-  Result<Column> Run() {
+  Result<ColumnPtr> Run() {
     switch (from_.type->storage_id()) {
         // clang-format off
       case Id::BOOL: to_->buffers.push_back(Bits(1)); break;
@@ -274,15 +274,15 @@ class Widener {
   const arrow::ArrayData& from_;
   Type type_;
   std::vector<CellFault>& faults_;
-  Column to_;
+  ColumnPtr to_;
 };
 
-Column WithValues(const arrow::ArrayData& column, const TypePtr& type, const ReusedBuffer& values) {
+ColumnPtr WithValues(const arrow::ArrayData& column, const TypePtr& type, const ReusedBuffer& values) {
   return arrow::ArrayData::Make(type, column.length, {column.buffers[0], values.buffer()},
                                 column.GetNullCount(), column.offset);
 }
 
-Column UuidsOf(const arrow::ArrayData& texts) {
+ColumnPtr UuidsOf(const arrow::ArrayData& texts) {
   ReusedBuffer buffer;
   char* const bytes = buffer.Take<char>(16 * (texts.offset + texts.length)) + 16 * texts.offset;
   for (int64_t row = 0; row < texts.length; ++row) {
@@ -319,14 +319,14 @@ Result<Field> FieldOfNative(const std::shared_ptr<arrow::Field>& native) {
       .name = native->name(), .declared_type = CarrierOf(**plain), .native = native->WithType(*plain)};
 }
 
-Result<Column> FromNative(const Column& column, std::vector<CellFault>& faults) {
+Result<ColumnPtr> FromNative(const ColumnPtr& column, std::vector<CellFault>& faults) {
   ARROW_ASSIGN_OR_RAISE(TypePtr type, Plain(column->type));
   const Type carrier = CarrierOf(*type);
   if (type->id() == Id::HALF_FLOAT) type = arrow::float32();
   if (type->id() == Id::DATE64) type = arrow::date32();
   if (type->id() == Id::NA || (arrow::is_decimal(type->id()) && carrier.IsText())) type = arrow::utf8();
   if (type->id() == Id::DECIMAL256) type = arrow::decimal128(carrier.precision, carrier.scale);
-  ARROW_ASSIGN_OR_RAISE(Column plain, Cast(column, type));
+  ARROW_ASSIGN_OR_RAISE(ColumnPtr plain, Cast(column, type));
   return IsNested(*type) ? plain : Widener(plain, faults).Run();
 }
 
@@ -338,7 +338,7 @@ std::shared_ptr<arrow::Field> StoredFieldOf(const Field& field) {
   return arrow::field(field.name, ArrowTypeOf(field.type()), /*nullable=*/!field.mandatory);
 }
 
-Result<Column> ToStored(const Column& column, const TypePtr& stored) {
+Result<ColumnPtr> ToStored(const ColumnPtr& column, const TypePtr& stored) {
   if (column->type->Equals(*stored)) return column;
   if (IsUuid(*stored)) return UuidsOf(*column);
   if (stored->id() == Id::NA)

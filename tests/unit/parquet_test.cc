@@ -14,7 +14,7 @@
 namespace flatbed::test {
 namespace {
 
-// Spelled as the source spells them: see RandomValue.
+// Spelled as the source spells them: see NumberedValue.
 using Column = std::vector<std::optional<std::string>>;
 
 std::string FloatText(double value) {
@@ -43,7 +43,7 @@ class Numbers {
   bool walks_;
 };
 
-std::string RandomValue(Dice& dice, const Type& type, int64_t number, int longest) {
+std::string NumberedValue(Dice& dice, const Type& type, int64_t number, int longest) {
   switch (type.kind) {
     case Kind::kInteger:
       return DecimalText(number);
@@ -84,7 +84,7 @@ Column RandomColumn(Dice& dice, const Field& field, size_t rows, int width) {
     const bool is_new = seen.size() < distinct || has_changed;
     if (is_new) {
       const int64_t number = numbers.Next(dice);
-      seen.push_back(RandomValue(dice, field.type(), number, has_changed ? 2 * longest : longest));
+      seen.push_back(NumberedValue(dice, field.type(), number, has_changed ? 2 * longest : longest));
     }
     std::optional<std::string> value = is_new ? seen.back() : dice.Pick(seen);
     if (dice.OneIn(null_rarity)) value.reset();
@@ -93,7 +93,7 @@ Column RandomColumn(Dice& dice, const Field& field, size_t rows, int width) {
   return column;
 }
 
-Field RandomField(Dice& dice, size_t index) {
+Field RandomStoredField(Dice& dice, size_t index) {
   using enum Kind;
   Type type{.kind = dice.Pick({kString, kString, kString, kInteger, kDecimal, kDecimal, kFloat, kBoolean})};
   if (type.kind == kDecimal) {
@@ -183,7 +183,7 @@ void CheckRandomTable(Dice& dice, int threads) {
   const size_t rows = dice.Between(1, dice.Pick({10, 300, 1500, 6000}));
   std::vector<Column> columns(dice.Between(1, 4));
   for (Column& column : columns) {
-    const Field& field = target.fields.emplace_back(RandomField(dice, target.fields.size()));
+    const Field& field = target.fields.emplace_back(RandomStoredField(dice, target.fields.size()));
     column = RandomColumn(dice, field, rows, dice.Between(0, 64));
   }
   Tuning tuning;
@@ -212,7 +212,8 @@ TEST_P(Parquet, DeltasOfEveryWidthReadBackEqual) {
       for (const Type& type : {Type{.kind = Kind::kInteger}, Type{.kind = Kind::kDecimal, .precision = 9}}) {
         target.fields.push_back({.name = "c" + std::to_string(columns.size()), .declared_type = type});
         Numbers numbers(dice, width);
-        for (auto& value : columns.emplace_back(600)) value = RandomValue(dice, type, numbers.Next(dice), 0);
+        for (auto& value : columns.emplace_back(600))
+          value = NumberedValue(dice, type, numbers.Next(dice), 0);
       }
     }
     EXPECT_TRUE(WriteAndReadBack(dice, target, columns).contains(parquet::Encoding::DELTA_BINARY_PACKED));

@@ -9,7 +9,7 @@ namespace flatbed::test {
 namespace {
 
 // The longest cell chooses the vector loop, so some columns have only short ones.
-std::vector<std::string> RandomColumn(Dice& dice, const Field& field, int most_rows) {
+std::vector<std::string> RandomCells(Dice& dice, const Field& field, int most_rows) {
   const int digits = dice.Pick({3, 6, 14, 19, 19, 23, 40});
   const size_t mutation_rarity = dice.Pick({2, 10, 1'000'000});
   std::vector<std::string> texts(dice.Between(0, most_rows));
@@ -20,23 +20,23 @@ std::vector<std::string> RandomColumn(Dice& dice, const Field& field, int most_r
   return texts;
 }
 
-void CompareWithReference(std::initializer_list<Kind> kinds, uint64_t seeds) {
+void CompareKindsWithReference(std::initializer_list<Kind> kinds, uint64_t seeds) {
   ForSeeds(seeds, [&](Dice& dice) {
     const Field field = RandomField(dice, dice.Pick(kinds));
-    EXPECT_EQ(DifferenceFromReference(field, RandomColumn(dice, field, 400)), "");
+    EXPECT_EQ(DifferenceFromReference(field, RandomCells(dice, field, 400)), "");
   });
 }
 
 FLATBED_ON_EVERY_TARGET(Values);
 
 TEST_P(Values, IntegersAndBooleansEqualTheReference) {
-  CompareWithReference({Kind::kInteger, Kind::kInteger, Kind::kBoolean}, 400);
+  CompareKindsWithReference({Kind::kInteger, Kind::kInteger, Kind::kBoolean}, 400);
 }
 
-TEST_P(Values, FloatsEqualStrtodBitForBit) { CompareWithReference({Kind::kFloat}, 1500); }
+TEST_P(Values, FloatsEqualStrtodBitForBit) { CompareKindsWithReference({Kind::kFloat}, 1500); }
 
 TEST_P(Values, DatesAndTimesEqualTheReference) {
-  CompareWithReference({Kind::kDate, Kind::kTime, Kind::kDateTime, Kind::kTimestamp}, 500);
+  CompareKindsWithReference({Kind::kDate, Kind::kTime, Kind::kDateTime, Kind::kTimestamp}, 500);
 }
 
 TEST_P(Values, DecimalsOfEveryPrecisionAndScaleEqualTheReference) {
@@ -45,7 +45,7 @@ TEST_P(Values, DecimalsOfEveryPrecisionAndScaleEqualTheReference) {
       for (int scale = 0; scale <= precision; ++scale) {
         const Field field{.declared_type =
                               Type{.kind = Kind::kDecimal, .precision = precision, .scale = scale}};
-        ASSERT_EQ(DifferenceFromReference(field, RandomColumn(dice, field, 200)), "");
+        ASSERT_EQ(DifferenceFromReference(field, RandomCells(dice, field, 200)), "");
       }
     }
   });
@@ -66,7 +66,7 @@ TEST_P(Values, WhatIsPrintedParsesEqual) {
     Field field = RandomField(
         dice, dice.Pick({kInteger, kDecimal, kFloat, kBoolean, kDate, kTime, kDateTime, kTimestamp}));
     field.mandatory = false;
-    const ParsedColumn column = ParseWithEngine(field, RandomColumn(dice, field, 100));
+    const ParsedColumn column = ParseWithEngine(field, RandomCells(dice, field, 100));
     std::vector<CellFault> faults;
     auto printer = ColumnPrinter::Make(field, {});
     const Cells cells = printer->Print(*column.data, faults);

@@ -57,7 +57,7 @@ Wording WordingOf(const FileReport& report) {
   }
 }
 
-void AddCounts(const FileReport& report, Html& html) {
+void AddCountTiles(const FileReport& report, Html& html) {
   const Counts& counts = report.counts;
   const auto add = [&](int64_t count, std::string_view label) {
     html.Add("<div><dt>{}</dt><dd>{}</dd></div>", label, WithCommas(count));
@@ -78,7 +78,7 @@ void AddVerdict(const FileReport& report, Html& html) {
   const auto [tone, badge, headline, explanation] = WordingOf(report);
   html.Add("<header class=\"card verdict {}\"><p class=badge>{}</p><h1>{}</h1><p>{}</p>", tone, badge,
            headline, explanation);
-  if (report.counts.rows_read > 0 || report.verdict < Verdict::kRefused) AddCounts(report, html);
+  if (report.counts.rows_read > 0 || report.verdict < Verdict::kRefused) AddCountTiles(report, html);
   html.Add("</header>\n");
 }
 

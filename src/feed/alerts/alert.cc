@@ -11,7 +11,7 @@
 namespace flatbed {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr size_t kMostInputs = 100;
 constexpr size_t kMostCauses = 20;  // of each input
@@ -62,13 +62,13 @@ class InputWriter {
   InputWriter(const FileReport& input, bool includes_values, std::string& text)
       : input_(input), includes_values_(includes_values), text_(text) {}
 
-  Json Write() {
+  OrderedJson Write() {
     constexpr std::array kStatuses = {"ok", "ok", "refused", "failed", "failed"};
-    Json json = {{"file", JsonSafe(input_.file)},
-                 {"status", IsHeld(input_) ? "held" : kStatuses[std::to_underlying(input_.verdict)]},
-                 {"rows_read", input_.counts.rows_read},
-                 {"rows_written", input_.counts.rows_written},
-                 {"rows_rejected", input_.counts.rows_rejected}};
+    OrderedJson json = {{"file", JsonSafe(input_.file)},
+                        {"status", IsHeld(input_) ? "held" : kStatuses[std::to_underlying(input_.verdict)]},
+                        {"rows_read", input_.counts.rows_read},
+                        {"rows_written", input_.counts.rows_written},
+                        {"rows_rejected", input_.counts.rows_rejected}};
     text_ += Outcome(input_);
     const auto is_reason = [&](const Cause& cause) { return cause.first.fault.message == input_.reason; };
     if (!input_.reason.empty() && std::ranges::none_of(input_.causes, is_reason)) {
@@ -85,8 +85,8 @@ class InputWriter {
   }
 
  private:
-  Json WriteCauses() {
-    Json errors = Json::array();
+  OrderedJson WriteCauses() {
+    OrderedJson errors = OrderedJson::array();
     int64_t left_out = 0;
     for (const Cause& cause : input_.causes) {
       if (cause.first.severity != Severity::kError) continue;
@@ -101,7 +101,7 @@ class InputWriter {
     return errors;
   }
 
-  Json WriteCause(const Cause& cause) {
+  OrderedJson WriteCause(const Cause& cause) {
     const ReportedError& error = cause.first;
     const std::string message = MessageOf(error, includes_values_);
     const bool shows_value = includes_values_ && error.value;
@@ -111,12 +111,12 @@ class InputWriter {
       place += Formatted("{}{}: ", Printable(error.field), shows_value ? " = " + Quoted(*error.value) : "");
     text_ += Formatted("  {}{} [{}]\n", place, Printable(message), NameOf(error.fault.code));
 
-    Json json = {{"file", JsonSafe(input_.NameFor(error))},
-                 {"line", error.line > 0 ? Json(error.line) : Json()},
-                 {"field", error.field.empty() ? Json() : Json(JsonSafe(error.field))},
-                 {"code", NameOf(error.fault.code)},
-                 {"message", JsonSafe(message)},
-                 {"count", cause.count}};
+    OrderedJson json = {{"file", JsonSafe(input_.NameFor(error))},
+                        {"line", error.line > 0 ? OrderedJson(error.line) : OrderedJson()},
+                        {"field", error.field.empty() ? OrderedJson() : OrderedJson(JsonSafe(error.field))},
+                        {"code", NameOf(error.fault.code)},
+                        {"message", JsonSafe(message)},
+                        {"count", cause.count}};
     if (shows_value) json["value"] = JsonSafe(Abridged(*error.value, kMostValueBytes));
     if (cause.count > 1 && error.line > 0) {
       text_ += Formatted("    {} in all: lines {}", Counted(cause.count, "row"), error.line);
@@ -135,12 +135,12 @@ class InputWriter {
 };
 
 // `alert` has its id, its time, and what is its own of the subject and text.
-Alert Completed(Alert alert, const Feed& feed, std::string_view event, const Json& details) {
+Alert Completed(Alert alert, const Feed& feed, std::string_view event, const OrderedJson& details) {
   const std::string time = Formatted("{:%FT%TZ}", alert.time);
   alert.subject = Formatted("{}: {}", Printable(feed.name), alert.subject);
   alert.text += Formatted("\nFeed: {}\nTime: {}\nAlert: {}\n", Printable(feed.name), time, alert.id);
-  Json json = {{"id", alert.id}, {"event", event},           {"feed", JsonSafe(feed.name)},
-               {"time", time},   {"subject", alert.subject}, {"text", alert.text}};
+  OrderedJson json = {{"id", alert.id}, {"event", event},           {"feed", JsonSafe(feed.name)},
+                      {"time", time},   {"subject", alert.subject}, {"text", alert.text}};
   json.update(details);
   alert.json = json.dump();
   return alert;
@@ -168,7 +168,7 @@ Alert AlertOfInputs(const Feed& feed, std::string_view event, std::span<const Fi
   Alert alert{.id = std::move(id),
               .time = time,
               .subject = inputs.size() == 1 ? Outcome(*inputs[0]) : OutcomeOfMany(event, inputs)};
-  Json files = Json::array();
+  OrderedJson files = OrderedJson::array();
   for (const FileReport* input : inputs | std::views::take(kMostInputs))
     files.push_back(InputWriter(*input, feed.alerts.include_values, alert.text).Write());
   if (inputs.size() > kMostInputs)
@@ -197,10 +197,10 @@ Alert AlertOfLag(const Feed& feed, const LagReading& lag, std::string id, Instan
       .text = Formatted("Replication is behind: {}.\nThe source keeps its log until the feed has read it, "
                         "or `flatbed reset` drops the slot.\n",
                         lag.excess)};
-  return Completed(
-      std::move(alert), feed, kLagEvent,
-      {{"retained_bytes", lag.retained_bytes},
-       {"lag_seconds", lag.time ? Json(std::chrono::duration<double>(*lag.time).count()) : Json()}});
+  return Completed(std::move(alert), feed, kLagEvent,
+                   {{"retained_bytes", lag.retained_bytes},
+                    {"lag_seconds", lag.time ? OrderedJson(std::chrono::duration<double>(*lag.time).count())
+                                             : OrderedJson()}});
 }
 
 }  // namespace flatbed

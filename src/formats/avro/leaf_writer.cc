@@ -105,7 +105,7 @@ bool FitsFloat(double value) {
 }
 
 template <typename From, typename To>
-WriterPtr Floats() {
+WriterPtr FloatWriter() {
   return Writing([](const Buffers& from, int64_t index, Pile<char>& out) -> const Misfit* {
     const auto value = from.At<From>(index);
     PutRaw(static_cast<To>(value), out);
@@ -117,14 +117,14 @@ WriterPtr Floats() {
 }
 
 template <typename To>
-WriterPtr Floats(const arrow::DataType& type) {
-  if (type.id() == arrow::Type::HALF_FLOAT) return Floats<arrow::util::Float16, To>();
-  if (type.id() == arrow::Type::FLOAT) return Floats<float, To>();
-  return type.id() == arrow::Type::DOUBLE ? Floats<double, To>() : nullptr;
+WriterPtr FloatWriter(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::HALF_FLOAT) return FloatWriter<arrow::util::Float16, To>();
+  if (type.id() == arrow::Type::FLOAT) return FloatWriter<float, To>();
+  return type.id() == arrow::Type::DOUBLE ? FloatWriter<double, To>() : nullptr;
 }
 
 // Two's complement with the high byte first: in as few bytes as hold it, or in those of a fixed.
-WriterPtr Decimals(const Node& node, const arrow::DataType& type) {
+WriterPtr DecimalWriter(const Node& node, const arrow::DataType& type) {
   const auto* const decimal = dynamic_cast<const arrow::DecimalType*>(&type);
   if (decimal == nullptr && type.id() != arrow::Type::UINT64) return nullptr;
   if (node.scale != (decimal ? decimal->scale() : 0) ||
@@ -174,7 +174,7 @@ WriterPtr FixedBytes(const Node& node, const arrow::DataType& type) {
   return Writing([at](const Buffers& from, int64_t index, Pile<char>& out) { out.Append(at(from, index)); });
 }
 
-WriterPtr Symbols(const Node& node) {
+WriterPtr SymbolWriter(const Node& node) {
   std::unordered_map<std::string_view, int64_t> places;
   for (int64_t place = 0; const std::string& symbol : node.symbols) places.emplace(symbol, place++);
   return Writing(
@@ -187,7 +187,7 @@ WriterPtr Symbols(const Node& node) {
 }
 
 WriterPtr VariableBytes(const Node& node, bool is_text) {
-  if (node.base == Base::kEnum) return is_text ? Symbols(node) : nullptr;
+  if (node.base == Base::kEnum) return is_text ? SymbolWriter(node) : nullptr;
   if (node.logical == Logical::kUuid && is_text) {
     return Writing([&node](const Buffers& from, int64_t index, Pile<char>& out) -> const Misfit* {
       const auto bytes = UuidBytes(from.VariableAt(index));
@@ -216,7 +216,7 @@ WriterPtr VariableBytes(const Node& node, bool is_text) {
 }  // namespace
 
 WriterPtr MakeLeafWriter(const Node& node, const arrow::DataType& type) {
-  if (node.logical == Logical::kDecimal) return Decimals(node, type);
+  if (node.logical == Logical::kDecimal) return DecimalWriter(node, type);
   const arrow::Type::type id = type.storage_id();
   switch (node.base) {
     case Base::kNull:
@@ -231,9 +231,9 @@ WriterPtr MakeLeafWriter(const Node& node, const arrow::DataType& type) {
     case Base::kLong:
       return Integers(node, type);
     case Base::kFloat:
-      return Floats<float>(type);
+      return FloatWriter<float>(type);
     case Base::kDouble:
-      return Floats<double>(type);
+      return FloatWriter<double>(type);
     default:
       if (id == arrow::Type::FIXED_SIZE_BINARY) return FixedBytes(node, type);
       return arrow::is_binary_like(id) ? VariableBytes(node, id == arrow::Type::STRING) : nullptr;

@@ -10,7 +10,7 @@
 namespace flatbed::avro {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 bool IsSame(const Node& one, const Node& other) {
   const auto is_same_type = [](const NodePtr& a, const NodePtr& b) { return a == b || IsSame(*a, *b); };
@@ -27,13 +27,13 @@ bool IsSame(const Node& one, const Node& other) {
 
 class Printer {
  public:
-  Json Print(const Node& node, bool is_in_namespace) {
+  OrderedJson Print(const Node& node, bool is_in_namespace) {
     if (node.base == Base::kUnion) {
-      Json branches = Json::array();
+      OrderedJson branches = OrderedJson::array();
       for (const NodePtr& branch : node.branches) branches.push_back(Print(*branch, is_in_namespace));
       return branches;
     }
-    Json json = {{"type", Spelling(node.base)}};
+    OrderedJson json = {{"type", Spelling(node.base)}};
     if (node.IsNamed()) {
       const auto [name, is_new] = Name(node, is_in_namespace);
       if (!is_new) return name;
@@ -69,13 +69,13 @@ class Printer {
     }
   }
 
-  Json PrintMembers(const Node& record, bool is_in_namespace) {
-    Json fields = Json::array();
+  OrderedJson PrintMembers(const Node& record, bool is_in_namespace) {
+    OrderedJson fields = OrderedJson::array();
     for (const Member& member : record.members) {
-      Json& field = fields.emplace_back();
+      OrderedJson& field = fields.emplace_back();
       field["name"] = member.name;
       field["type"] = Print(*member.type, is_in_namespace);
-      if (member.default_json) field["default"] = Json::parse(*member.default_json);
+      if (member.default_json) field["default"] = OrderedJson::parse(*member.default_json);
       if (!member.aliases.empty()) field["aliases"] = member.aliases;
       if (!member.doc.empty()) field["doc"] = member.doc;
       if (member.true_name != member.name) field["flatbed.name"] = member.true_name;
@@ -87,7 +87,7 @@ class Printer {
   std::map<std::string, int> repeats_;
 };
 
-bool Encode(const Json& value, const Node& type, Pile<char>& out);
+bool Encode(const OrderedJson& value, const Node& type, Pile<char>& out);
 
 // In a default, each of the characters up to U+00FF stands for a byte.
 bool EncodeBytes(const std::string& text, const Node& type, Pile<char>& out) {
@@ -102,7 +102,7 @@ bool EncodeBytes(const std::string& text, const Node& type, Pile<char>& out) {
   return type.base == Base::kBytes || bytes.size() == type.size;
 }
 
-bool EncodeFloat(const Json& value, const Node& type, Pile<char>& out) {
+bool EncodeFloat(const OrderedJson& value, const Node& type, Pile<char>& out) {
   double number = 0;
   if (value.is_number()) {
     number = value.get<double>();
@@ -116,7 +116,7 @@ bool EncodeFloat(const Json& value, const Node& type, Pile<char>& out) {
   return true;
 }
 
-bool EncodeItems(const Json& value, const Node& type, Pile<char>& out) {
+bool EncodeItems(const OrderedJson& value, const Node& type, Pile<char>& out) {
   if (!value.empty()) PutLong(std::ssize(value), out);
   for (const auto& item : value.items()) {
     if (type.base == Base::kMap) PutBytes(item.key(), out);
@@ -127,7 +127,7 @@ bool EncodeItems(const Json& value, const Node& type, Pile<char>& out) {
 }
 
 // As the first branch that fits.
-bool EncodeUnion(const Json& value, const Node& type, Pile<char>& out) {
+bool EncodeUnion(const OrderedJson& value, const Node& type, Pile<char>& out) {
   const size_t start = out.size();
   for (int64_t index = 0; const NodePtr& branch : type.branches) {
     PutLong(index++, out);
@@ -137,7 +137,7 @@ bool EncodeUnion(const Json& value, const Node& type, Pile<char>& out) {
   return false;
 }
 
-bool Encode(const Json& value, const Node& type, Pile<char>& out) {
+bool Encode(const OrderedJson& value, const Node& type, Pile<char>& out) {
   if (out.size() > kMaxRecordBytes) return false;  // defaults within defaults multiply
   switch (type.base) {
     case Base::kNull:
@@ -171,7 +171,8 @@ bool Encode(const Json& value, const Node& type, Pile<char>& out) {
     case Base::kRecord:
       return value.is_object() && std::ranges::all_of(type.members, [&](const Member& member) {
                if (value.contains(member.name)) return Encode(value.at(member.name), *member.type, out);
-               return member.default_json && Encode(Json::parse(*member.default_json), *member.type, out);
+               return member.default_json &&
+                      Encode(OrderedJson::parse(*member.default_json), *member.type, out);
              });
     case Base::kArray:
       return value.is_array() && EncodeItems(value, type, out);
@@ -188,12 +189,12 @@ bool Encode(const Json& value, const Node& type, Pile<char>& out) {
 std::string SchemaJson(const Node& node) {
   return Printer()
       .Print(node, /*is_in_namespace=*/false)
-      .dump(-1, ' ', false, Json::error_handler_t::replace);
+      .dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
 std::optional<std::string> EncodedDefault(const Member& member) {
   Pile<char> out;
-  if (!member.default_json || !Encode(Json::parse(*member.default_json), *member.type, out))
+  if (!member.default_json || !Encode(OrderedJson::parse(*member.default_json), *member.type, out))
     return std::nullopt;
   return std::string(out.bytes());
 }

@@ -15,7 +15,6 @@
 namespace flatbed {
 namespace {
 
-using Outcome = ParsedRecord::Outcome;
 using Size = Result<std::optional<size_t>>;
 
 Status CheckColumnLimit(size_t columns, int64_t line) {
@@ -135,15 +134,16 @@ class Opener {
     if (header_line_ == 0) header_line_ = line;
     RecordParser parser(dialect, RecordParser::kAnyFieldCount, request_.tuning.record_bytes);
     const ParsedRecord header = parser.Parse(text, is_last);
-    if (header.outcome == Outcome::kNeedsMore) return std::nullopt;
-    if (header.outcome == Outcome::kOversizedLine) return RecordTooLarge(line, request_.tuning.record_bytes);
+    if (header.outcome == ParsedRecord::Outcome::kNeedsMore) return std::nullopt;
+    if (header.outcome == ParsedRecord::Outcome::kOversizedLine)
+      return RecordTooLarge(line, request_.tuning.record_bytes);
     if (text.substr(0, header.end).contains('\0') && !dialect.starts_token[0]) {
       return Refuse(
           {ErrorCode::kInvalidEncoding,
            "the header holds NUL bytes; if the file is UTF-16, state it, as in --in encoding=utf-16le",
            line});
     }
-    if (header.outcome == Outcome::kMalformed)
+    if (header.outcome == ParsedRecord::Outcome::kMalformed)
       return Refuse({header.fault.code, "in the header, " + header.fault.message, line});
     std::vector<std::string> cells;
     for (size_t field = 0; field < parser.ends().size(); ++field) {

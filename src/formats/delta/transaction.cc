@@ -16,14 +16,14 @@ std::string Line(std::string_view kind, const Json& body) {
   return Formatted("{{\"{}\":{}}}\n", kind, body.dump());
 }
 
-Json JsonOf(const Protocol& protocol) {
+Json ProtocolAction(const Protocol& protocol) {
   Json json = {{"minReaderVersion", protocol.reader_version}, {"minWriterVersion", protocol.writer_version}};
   if (!protocol.reader_features.empty()) json["readerFeatures"] = protocol.reader_features;
   if (!protocol.writer_features.empty()) json["writerFeatures"] = protocol.writer_features;
   return json;
 }
 
-Json MetadataOf(const Change& change, int64_t now) {
+Json MetadataAction(const Change& change, int64_t now) {
   Json json = change.base.exists() ? ParseJson(change.base.metadata.whole)
                                    : Json{{"id", RandomUuid()},
                                           {"format", {{"provider", "parquet"}, {"options", Json::object()}}},
@@ -66,9 +66,10 @@ Json AdditionOf(const NewFile& file, int64_t now) {
 std::string ActionsOf(const Change& change, int64_t now) {
   const Snapshot& base = change.base;
   std::string lines;
-  if (!base.exists() || change.protocol != base.protocol) lines += Line("protocol", JsonOf(change.protocol));
+  if (!base.exists() || change.protocol != base.protocol)
+    lines += Line("protocol", ProtocolAction(change.protocol));
   if (change.schema != base.metadata.schema || change.partition_columns != base.metadata.partition_columns)
-    lines += Line("metaData", MetadataOf(change, now));
+    lines += Line("metaData", MetadataAction(change, now));
   if (!change.app_id.empty())
     lines += Line("txn", {{"appId", change.app_id}, {"version", change.app_version}, {"lastUpdated", now}});
   for (const DataFile& file : base.files) {

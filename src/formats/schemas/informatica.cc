@@ -7,7 +7,7 @@
 namespace flatbed {
 namespace {
 
-Status AddType(const Document& column, DraftField& field) {
+Status AddInformaticaType(const Document& column, DraftField& field) {
   static const std::map<std::string_view, std::string_view> kTypes = {
       {"string", "string"},     {"nstring", "string"},     {"text", "string"},    {"", "string"},
       {"number", "number"},     {"decimal", "number"},     {"numeric", "number"}, {"int", "integer"},
@@ -37,7 +37,7 @@ Result<Draft> ImportInformaticaColumns(const Document& document) {
   Draft draft;
   for (const Document& column : document["Columns"].items()) {
     DraftField& field = draft.fields.emplace_back(column["Name"].text());
-    ARROW_RETURN_NOT_OK(At("column " + Quoted(field.name), AddType(column, field)));
+    ARROW_RETURN_NOT_OK(At("column " + Quoted(field.name), AddInformaticaType(column, field)));
     for (const auto& [key, value] : column.entries()) {
       if (!std::ranges::contains(kKeys, AsciiLower(key)))
         draft.omissions.push_back(Formatted("{} of {}", key, Quoted(field.name)));

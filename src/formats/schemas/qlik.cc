@@ -8,7 +8,7 @@
 namespace flatbed {
 namespace {
 
-Status AddType(const Document& column, DraftField& field) {
+Status AddQlikType(const Document& column, DraftField& field) {
   static const std::map<std::string_view, std::string_view> kTypes = {
       {"string", "string"}, {"wstring", "string"},    {"clob", "string"},    {"nclob", "string"},
       {"bytes", "binary"},  {"blob", "binary"},       {"real4", "float"},    {"real8", "float"},
@@ -81,7 +81,7 @@ Result<Draft> ImportQlikMetadata(const Document& document) {
   std::multimap<int64_t, std::string> key;
   for (const auto& [ordinal, column] : columns) {
     DraftField& field = draft.fields.emplace_back(column["name"].text());
-    ARROW_RETURN_NOT_OK(At("column " + Quoted(field.name), AddType(column, field)));
+    ARROW_RETURN_NOT_OK(At("column " + Quoted(field.name), AddQlikType(column, field)));
     ARROW_ASSIGN_OR_RAISE(const int64_t place, column["primaryKeyPos"].Number());
     if (place > 0 && has_changes) field.Remark("of the table's primary key, which repeats among changes");
     if (place > 0 && !has_changes) key.emplace(place, field.name);

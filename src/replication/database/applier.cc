@@ -10,7 +10,7 @@ namespace {
 using Entry = Fold::Entry;
 
 // The table is `t` and the staged rows are `s`.
-std::string InTable(const Binding& binding) { return "t." + QuotedName(binding.column.name); }
+std::string InTarget(const Binding& binding) { return "t." + QuotedName(binding.column.name); }
 std::string InStage(size_t index) { return Formatted("s.c{}", index); }
 
 // `spell(index, binding)` for each.
@@ -36,7 +36,7 @@ Result<const Applier::Stage*> Applier::EmptyStage(const std::string& purpose, st
   const TableName name{words_.temporary_schema,
                        Formatted("flatbed_{}_{}", purpose, ContentHash::Of(dialect_.table().Sql()))};
   const std::string list = ListOf(columns, [](size_t index, const Binding& each) {
-    return Formatted("{} AS c{}", InTable(each), index);
+    return Formatted("{} AS c{}", InTarget(each), index);
   });
   ARROW_RETURN_NOT_OK(dialect_.Query("DROP TABLE IF EXISTS " + name.Sql()));
   ARROW_RETURN_NOT_OK(
@@ -128,13 +128,13 @@ Status Applier::CompleteInto(const Stage& rows, const Entries& partial) {
     sender.Put(note);
   }));
   const std::string values = ListOf(bindings_, [](size_t index, const Binding& each) {
-    return Formatted("CASE substr(s.note, {}, 1) WHEN '1' THEN {} ELSE {} END", index + 1, InTable(each),
+    return Formatted("CASE substr(s.note, {}, 1) WHEN '1' THEN {} ELSE {} END", index + 1, InTarget(each),
                      InStage(index));
   });
   const std::string same_key = ListOf(
       keys_,
       [&](size_t index, const Binding& key) {
-        return InTable(key) + " = " + InStage(bindings_.size() + index);
+        return InTarget(key) + " = " + InStage(bindings_.size() + index);
       },
       " AND ");
   ARROW_ASSIGN_OR_RAISE(
@@ -197,7 +197,7 @@ Status Applier::DeleteEqualRows(const Entries& gone) {
     sender.Put(std::to_string(-entry.count));
     wanted -= entry.count;
   }));
-  const auto in_table = bindings_ | std::views::transform(InTable) | std::ranges::to<std::vector>();
+  const auto in_table = bindings_ | std::views::transform(InTarget) | std::ranges::to<std::vector>();
   const auto in_stage = std::views::iota(size_t{0}, bindings_.size()) | std::views::transform(InStage) |
                         std::ranges::to<std::vector>();
   static constexpr std::string_view kDelete = R"(

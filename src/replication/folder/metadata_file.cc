@@ -12,11 +12,11 @@
 namespace flatbed::replication::folder {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr int kOwnFormat = 1;
 
-Json TimeOf(std::optional<int64_t> microseconds) {
+OrderedJson TimeOf(std::optional<int64_t> microseconds) {
   if (!microseconds) return nullptr;
   return Formatted("{:%FT%T}", std::chrono::sys_time(std::chrono::milliseconds(*microseconds / 1000)));
 }
@@ -28,7 +28,7 @@ std::string SpellingOf(const Token& token) {
   return hex;
 }
 
-Json FileInfoOf(const DataFile& file, const std::string& root) {
+OrderedJson FileInfoOf(const DataFile& file, const std::string& root) {
   const size_t slash = file.path.find('/');
   const size_t dot = file.path.rfind('.');
   return {{"name", file.path.substr(slash + 1, dot - slash - 1)},
@@ -43,8 +43,8 @@ Json FileInfoOf(const DataFile& file, const std::string& root) {
           {"errorCount", 0}};
 }
 
-Json FormatInfoOf(const Definition& definition) {
-  Json info = {{"format", definition.format}};
+OrderedJson FormatInfoOf(const Definition& definition) {
+  OrderedJson info = {{"format", definition.format}};
   if (definition.format != "delimited") return info;
   info["options"] = {
       {"fieldDelimiter", SpellingOf(*definition.delimiter)},
@@ -55,8 +55,8 @@ Json FormatInfoOf(const Definition& definition) {
   return info;
 }
 
-Json DataInfoOf(const Table& table, std::string_view suffix, std::span<const Column> columns) {
-  Json listed = Json::array();
+OrderedJson DataInfoOf(const Table& table, std::string_view suffix, std::span<const Column> columns) {
+  OrderedJson listed = OrderedJson::array();
   for (const Column& column : columns) {
     listed.push_back({{"ordinal", listed.size() + 1},
                       {"name", column.name},
@@ -77,17 +77,17 @@ std::string_view HeaderOf(const Definition& definition, const Replication& setti
   return definition.HasHeader() ? "names" : "none";
 }
 
-Json CustomInfoOf(const DataFile& file, const Table& table, const Definition& definition,
-                  const Replication& settings) {
+OrderedJson CustomInfoOf(const DataFile& file, const Table& table, const Definition& definition,
+                         const Replication& settings) {
   const bool is_delimited = definition.format == "delimited";
-  Json info = {{"flatbedFormat", kOwnFormat},
-               {"header", HeaderOf(definition, settings)},
-               {"encoding", definition.encoding.empty() ? "utf-8" : definition.encoding},
-               {"headerPrefix", settings.header_prefix},
-               {"maskOrder", settings.mask_order == MaskOrder::kBytes ? "bytes" : "number"},
-               {"booleans", is_delimited ? settings.boolean_words : Replication().boolean_words},
-               {"changes", settings.changes == ChangeStyle::kStore ? "store" : "apply"},
-               {"previousFile", file.previous.empty() ? Json() : Json(file.previous)}};
+  OrderedJson info = {{"flatbedFormat", kOwnFormat},
+                      {"header", HeaderOf(definition, settings)},
+                      {"encoding", definition.encoding.empty() ? "utf-8" : definition.encoding},
+                      {"headerPrefix", settings.header_prefix},
+                      {"maskOrder", settings.mask_order == MaskOrder::kBytes ? "bytes" : "number"},
+                      {"booleans", is_delimited ? settings.boolean_words : Replication().boolean_words},
+                      {"changes", settings.changes == ChangeStyle::kStore ? "store" : "apply"},
+                      {"previousFile", file.previous.empty() ? OrderedJson() : OrderedJson(file.previous)}};
   if (!file.is_of_changes()) info["loadFiles"] = file.load_files;
   if (file.is_of_changes()) info["endsTransaction"] = file.ends_transaction;
   info["table"] = nlohmann::json(table);
@@ -103,7 +103,7 @@ Describer::Describer(const Task& task, const FileFormat& format, const std::stri
 
 std::string Describer::Describe(const DataFile& file, const Table& table,
                                 std::span<const Column> columns) const {
-  const Json json = {
+  const OrderedJson json = {
       {"dfmVersion", "1.1"},
       {"taskInfo",
        {{"name", task_.owner.feed},
@@ -116,7 +116,7 @@ std::string Describer::Describe(const DataFile& file, const Table& table,
       {"formatInfo", FormatInfoOf(format_.definition())},
       {"dataInfo", DataInfoOf(table, file.is_of_changes() ? ChangeSuffixOf(task_.settings) : "", columns)},
       {"customInfo", CustomInfoOf(file, table, format_.definition(), task_.settings)}};
-  return json.dump(4, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json.dump(4, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 }  // namespace flatbed::replication::folder

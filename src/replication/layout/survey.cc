@@ -11,7 +11,7 @@ namespace flatbed::replication::layout {
 namespace {
 
 // As its first .dfm has it, or else its folder.
-TableName NameOf(const std::string& folder, const TableFiles& files, const Replication& settings) {
+TableName TableNameOfFolder(const std::string& folder, const TableFiles& files, const Replication& settings) {
   const std::vector<const DataFile*> all = FilesAfter({}, files);
   const auto first = std::ranges::find_if(all, &DataFile::has_metadata);
   const TableName name =
@@ -49,7 +49,7 @@ Result<std::vector<SourceTable>> SurveyFolder(const Task& task, const Progress& 
     table.needs_metadata = listing.has_metadata || table.bookmark.has_metadata;
     table.needs_settling = !table.needs_metadata && !listing.is_by_flatbed;
     if (table.is_in_replica) continue;
-    table.name = NameOf(folder, table.files, task.settings);
+    table.name = TableNameOfFolder(folder, table.files, task.settings);
     table.bookmark.folder = folder;
     if (table.files.loads.empty() && table.files.changes.empty()) continue;
     const std::string name = table.name.Text();

@@ -6,7 +6,7 @@ namespace flatbed::remote {
 namespace {
 
 // A listing has milliseconds, and a header only seconds.
-Entry EntryOf(int64_t size, int64_t modified) {
+Entry FileEntry(int64_t size, int64_t modified) {
   const int64_t seconds = modified / 1'000'000;
   return {.size = size, .version = Formatted("{}-{}", size, seconds), .modified = seconds * 1'000'000};
 }
@@ -25,7 +25,7 @@ class Volumes final : public Driver {
     if (std::ranges::count(key, '/') > kSlashesOfVolume) {
       const Result<HttpReply> file = workspace_.Send({.method = "HEAD", .url = UrlOfFile(key)});
       if (file.ok())
-        return std::optional(EntryOf(TRY(CountIn(file->Header("content-length"))), file->LastModified()));
+        return std::optional(FileEntry(TRY(CountIn(file->Header("content-length"))), file->LastModified()));
       ARROW_RETURN_NOT_OK(UnlessNotFound(file.status()));
     }
     ARROW_RETURN_NOT_OK(CheckIsInVolume(key));
@@ -40,7 +40,7 @@ class Volumes final : public Driver {
     const auto read_page = [&](const Json& json) -> Result<std::string> {
       for (const Json& each : json.value("contents", Json::array())) {
         Entry& entry = entries.emplace_back(
-            EntryOf(each.value("file_size", int64_t{0}), each.value("last_modified", int64_t{0}) * 1000));
+            FileEntry(each.value("file_size", int64_t{0}), each.value("last_modified", int64_t{0}) * 1000));
         entry.name = each.at("name");
         entry.is_folder = each.value("is_directory", false);
       }

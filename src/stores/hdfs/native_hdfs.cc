@@ -17,7 +17,7 @@ Status Translated(const Status& status) {
   return arrow::internal::ErrnoFromStatus(status) == ENOENT ? NotFound() : Status::IOError(status.message());
 }
 
-Entry EntryOf(const io::HdfsPathInfo& info) {
+Entry EntryOfInfo(const io::HdfsPathInfo& info) {
   return {.name = std::string(LastPart(info.name)),
           .size = info.size,
           .version = Formatted("{}-{}", info.size, info.last_modified_time),
@@ -52,13 +52,13 @@ class NativeHdfs final : public Driver {
     io::HdfsPathInfo info;
     const Status status = Translated(TRY(Client())->GetPathInfo('/' + key, &info));
     ARROW_RETURN_NOT_OK(UnlessNotFound(status));
-    return status.ok() ? std::optional(EntryOf(info)) : std::nullopt;
+    return status.ok() ? std::optional(EntryOfInfo(info)) : std::nullopt;
   }
 
   Result<std::vector<Entry>> List(const std::string& folder, const Filter& /*filter*/) override {
     std::vector<io::HdfsPathInfo> infos;
     ARROW_RETURN_NOT_OK(Translated(TRY(Client())->ListDirectory('/' + folder, &infos)));
-    return infos | std::views::transform(EntryOf) | std::ranges::to<std::vector>();
+    return infos | std::views::transform(EntryOfInfo) | std::ranges::to<std::vector>();
   }
 
   Status Read(const std::string& key, const std::string& /*version*/, int64_t offset,
