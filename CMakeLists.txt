@@ -19,7 +19,18 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_compile_definitions("HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE2))")
 
 include(cmake/Libraries.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Layer.cmake)
+
+# These are compiled alone: Highway includes a kernel's file again for each target, and what GCC inlines in a
+# hot loop depends on all else that it compiles with it.
+set(FLATBED_HOT_SOURCES
+  "/src/values/(cells|column_parser|column_printer|encoding|json_parser|number_columns|time_columns)\\.cc$"
+  "/src/formats/text/(byte_search|line_ends|text_decoder|utf8_check)\\.cc$"
+  "/src/formats/delimited/(delimited_scanner|delimited_sink|field_index)\\.cc$"
+  "/src/formats/fixed/(fixed_scanner|fixed_sink|padding)\\.cc$"
+  "/src/formats/json/(cell_cutter|flat_record|json_scanner|json_sink)\\.cc$"
+  "/src/formats/parquet/(bit_packing|key_table|number_encoder|number_range|snappy_blocks|string_encoder|string_range)\\.cc$")
 
 # A layer sees the headers of the layers it stands on, and no others.
 flatbed_layer(base       LIBRARIES Arrow::arrow_shared simdutf::simdutf)
@@ -36,6 +47,11 @@ flatbed_layer(replication ON engine)
 flatbed_layer(feed       ON replication)
 flatbed_layer(cli        ON feed)
 target_compile_definitions(flatbed_base PUBLIC FLATBED_VERSION="${PROJECT_VERSION}")
+
+# These have no hot loops.
+foreach(layer definition feed cli)
+  target_compile_options(flatbed_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()
 
 # Most of a file's time would go on these. The other layers reuse them.
 target_precompile_headers(flatbed_base PRIVATE

@@ -10,10 +10,12 @@ add_library(flatbed_test_support STATIC
   support/reference_values.cc)
 target_include_directories(flatbed_test_support PUBLIC .)
 target_link_libraries(flatbed_test_support PUBLIC flatbed_feed)
+target_compile_options(flatbed_test_support PUBLIC -O1)  # tests take longer to optimise than to run
+flatbed_unity(flatbed_test_support)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cc)
 add_executable(flatbed_tests ${unit_tests})
-target_compile_options(flatbed_tests PRIVATE -O1)  # they take longer to optimise than to run
+flatbed_unity(flatbed_tests)
 target_link_libraries(flatbed_tests PRIVATE flatbed_test_support GTest::gtest_main)
 gtest_discover_tests(flatbed_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
@@ -43,6 +45,7 @@ if(FLATBED_FUZZERS)
     add_executable(fuzz_${name} fuzz/${source})
     target_link_libraries(fuzz_${name} PRIVATE flatbed_test_support)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_precompile_headers(fuzz_${name} REUSE_FROM flatbed_base)
     add_dependencies(fuzzers fuzz_${name})
     add_test(NAME Fuzz.${name}
       COMMAND fuzz_${name} -max_total_time=45 -timeout=20 -max_len=1024 -len_control=5 -print_funcs=0
