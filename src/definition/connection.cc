@@ -1,11 +1,11 @@
 #include "definition/connection.h"
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/formatted.h"
 #include "base/text.h"
 #include "base/uri.h"
+#include "base/user_folders.h"
 #include "definition/apply.h"
 #include "definition/confinement.h"
 #include "definition/connection_string.h"
@@ -19,12 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> FilesOfConnections(const std::string& folder) {
-  std::vector<fs::path> files = {fs::path(folder) / "connections.yaml", "connections.yaml"};
-  if (const char* const config = std::getenv("XDG_CONFIG_HOME"); config != nullptr && *config != '\0') {
-    files.push_back(fs::path(config) / "flatbed/connections.yaml");
-  } else if (const char* const home = std::getenv("HOME")) {
-    files.push_back(fs::path(home) / ".config/flatbed/connections.yaml");
-  }
+  std::vector<fs::path> files = {fs::path(folder) / "connections.yaml", "connections.yaml",
+                                 ConfigFolder() / "connections.yaml"};
   std::error_code error;
   std::erase_if(files, [&](const fs::path& file) { return !fs::exists(file, error); });
   return files;
@@ -181,8 +177,7 @@ Status CompleteConnection(const std::string& folder, Connection& c) {
     c.endpoint = Formatted("https://{}.blob.core.windows.net", c.account);
   if (c.type == "sftp" && c.port == 0) c.port = 22;
   for (std::string* path : {&c.ca_file, &c.private_key, &c.known_hosts}) {
-    const char* const home = std::getenv("HOME");
-    if (path->starts_with("~/") && home != nullptr) path->replace(0, 1, home);
+    if (path->starts_with("~/")) path->replace(0, 1, HomeFolder().native());
     if (!path->empty()) *path = fs::path(folder) / *path;
   }
   if (c.type == "git" && !c.url.contains(':')) c.url = fs::absolute(fs::path(folder) / c.url);

@@ -46,12 +46,27 @@ struct Place {
   std::string path;
 };
 
-// NAME:REST or NAME@REF:REST, if there is such a connection and no such file.
+// What a location would mean as NAME:REST or NAME@REF:REST.
+struct NamedLocation {
+  static std::optional<NamedLocation> Of(const std::string& location) {
+    const size_t colon = location.find(':');
+    if (colon == location.npos || location.substr(colon).starts_with("://")) return std::nullopt;
+    const std::string head = location.substr(0, colon);
+    const std::string name = head.substr(0, head.find('@'));
+    if (name.contains('/')) return std::nullopt;
+    return NamedLocation{name, head, location.substr(colon + 1)};
+  }
+
+  std::string name;
+  std::string head;  // with any @REF
+  std::string rest;
+};
+
+// It has a connection if there is one of that name, and no such file.
 Result<Place> SplitAtName(const std::string& location, const std::string& folder) {
-  const size_t colon = location.find(':');
-  const std::string name = location.substr(0, std::min(colon, location.find('@')));
-  if (colon == std::string::npos || name.contains('/') || location.substr(colon).starts_with("://"))
-    return Place{.path = location};
+  const auto named = NamedLocation::Of(location);
+  if (!named) return Place{.path = location};
+  const auto& [name, head, rest] = *named;
   const Result<std::vector<std::string>> names = NamesOfConnections(folder);
   const bool is_name = names.ok() && std::ranges::contains(*names, name);
   if (std::error_code error; fs::exists(fs::path(folder) / location, error))
@@ -59,12 +74,12 @@ Result<Place> SplitAtName(const std::string& location, const std::string& folder
   ARROW_RETURN_NOT_OK(names);
   if (!is_name) return Place{.path = location};
   Connection connection = TRY(FindConnection(name, folder));
-  if (name.size() < colon) {
+  if (head != name) {
     if (connection.type != "git") return Mistake("{}: only git has a ref after @", Printable(location));
-    connection.name = location.substr(0, colon);
-    connection.ref = connection.name.substr(name.size() + 1);
+    connection.name = head;
+    connection.ref = head.substr(name.size() + 1);
   }
-  return Place{std::move(connection), location.substr(colon + 1)};
+  return Place{std::move(connection), rest};
 }
 
 std::string WithExtension(std::string name, End end, Definition& definition) {
@@ -110,10 +125,11 @@ Result<Place> PlaceOf(const std::string& location, const std::string& folder, En
 
 // A mistyped connection must not become a local file. A time of day, as in june-12:30.csv, is no connection.
 Status CheckIsNoConnection(const std::string& path, const std::string& folder) {
-  const size_t colon = path.find(':');
-  if (colon >= path.find('/') || !IsLetter(path[0]) || (IsDigit(path[colon - 1]) && IsDigit(path[colon + 1])))
+  const auto named = NamedLocation::Of(path);
+  if (!named) return Status::OK();
+  const auto& [name, head, rest] = *named;
+  if (head.contains('/') || !IsLetter(head[0]) || (IsDigit(head.back()) && IsDigit(rest[0])))
     return Status::OK();
-  const std::string name = path.substr(0, std::min(colon, path.find('@')));
   std::error_code error;
   if (name.find_first_of(". *?") != name.npos ||
       fs::exists(fs::path(folder) / path.substr(0, path.find('/')), error))

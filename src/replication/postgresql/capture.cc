@@ -13,11 +13,6 @@ namespace {
 
 using postgresql::PostgresqlSession;
 
-Result<Bookmark> BookmarkOf(Replica& replica) {
-  ARROW_ASSIGN_OR_RAISE(const Progress progress, replica.ReadProgress());
-  return Bookmark::Parse(progress.feed);
-}
-
 // One database can have many addresses.
 Status CheckCopiesAreApart(const Task& task, PostgresqlSession& source, std::span<const TableName> tables) {
   if (!task.job.target_database || task.job.target_database->type != "postgresql") return Status::OK();
@@ -102,7 +97,8 @@ Status SettleNamesakes(const Task& task, PostgresqlSession& session) {
   return Status::OK();
 }
 
-Status StartAnew(const Task& task, PostgresqlSession& session, Replica& replica, Bookmark bookmark) {
+Status StartAnew(const Task& task, PostgresqlSession& session, Replica& replica, Bookmark bookmark,
+                 Claimed claimed) {
   if (!bookmark.tables.empty() && !replica.keeps_rows()) {
     return Mistake(
         "the tables have to be loaded again, and changes: apply cannot express that; give the feed an "
@@ -119,7 +115,7 @@ Status StartAnew(const Task& task, PostgresqlSession& session, Replica& replica,
   bookmark.epoch = state.now;
   Status status;
   {
-    Capturer capturer(task, session, slot, replica, std::move(bookmark));
+    Capturer capturer(task, session, slot, replica, std::move(bookmark), std::move(claimed));
     status = capturer.Run();
     if (capturer.may_have_committed()) return status;
   }
@@ -127,7 +123,8 @@ Status StartAnew(const Task& task, PostgresqlSession& session, Replica& replica,
   return status & slot.Drop();
 }
 
-Status Resume(const Task& task, PostgresqlSession& session, Replica& replica, Bookmark bookmark) {
+Status Resume(const Task& task, PostgresqlSession& session, Replica& replica, Bookmark bookmark,
+              Claimed claimed) {
   if (!task.settings.slot.empty() && task.settings.slot != bookmark.slot) {
     return Mistake(
         "the target follows the slot {}, not {}; run --afresh makes that one and reloads the tables",
@@ -138,7 +135,7 @@ Status Resume(const Task& task, PostgresqlSession& session, Replica& replica, Bo
   if (const std::string trouble = state.TroubleWith(bookmark); !trouble.empty())
     return MistakeWithMessage(trouble);
   if (!slot.IsOwn(state)) ARROW_RETURN_NOT_OK(slot.TakeOwnership());
-  return Capturer(task, session, slot, replica, std::move(bookmark)).Run();
+  return Capturer(task, session, slot, replica, std::move(bookmark), std::move(claimed)).Run();
 }
 
 }  // namespace
@@ -152,10 +149,10 @@ Status Capture(const Task& task, Replica& replica) {
   ARROW_RETURN_NOT_OK(CheckRangesApply(task, tables));
   ARROW_ASSIGN_OR_RAISE(Bookmark bookmark, Bookmark::Parse(progress.feed));
   if (bookmark.slot.empty()) ARROW_RETURN_NOT_OK(CheckCanBePublished(*session, tables));
-  ARROW_RETURN_NOT_OK(replica.Claim(tables));
-  ARROW_ASSIGN_OR_RAISE(bookmark, BookmarkOf(replica));
+  Claimed claimed = TRY(Claimed::Of(replica, tables));
+  bookmark = TRY(Bookmark::Parse(claimed.progress.feed));
   const auto go = bookmark.position == 0 || task.afresh ? StartAnew : Resume;
-  const Status status = go(task, *session, replica, std::move(bookmark));
+  const Status status = go(task, *session, replica, std::move(bookmark), std::move(claimed));
   return status.IsCancelled() ? Status::OK() : status;
 }
 
@@ -184,11 +181,8 @@ Result<CaptureStatus> InspectCapture(const Task& task, const Progress& progress)
 
 Status DropCapture(const Task& task, Replica& replica) {
   ARROW_ASSIGN_OR_RAISE(const auto session, OpenSourceSession(task));
-  ARROW_ASSIGN_OR_RAISE(Bookmark bookmark, BookmarkOf(replica));
-  if (!bookmark.slot.empty()) {
-    ARROW_RETURN_NOT_OK(replica.Claim({}));
-    ARROW_ASSIGN_OR_RAISE(bookmark, BookmarkOf(replica));
-  }
+  Bookmark bookmark = TRY(Bookmark::Parse(TRY(replica.ReadProgress()).feed));
+  if (!bookmark.slot.empty()) bookmark = TRY(Bookmark::Parse(TRY(Claimed::Of(replica, {})).progress.feed));
   return GiveUpSlot(task, *session, replica, bookmark);
 }
 

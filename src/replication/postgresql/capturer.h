@@ -15,8 +15,13 @@ namespace flatbed::replication {
 class Capturer {
  public:
   Capturer(const Task& task, postgresql::PostgresqlSession& session, Slot& slot, Replica& replica,
-           Bookmark bookmark)
-      : task_(task), session_(session), slot_(slot), replica_(replica), bookmark_(std::move(bookmark)) {}
+           Bookmark bookmark, Claimed claimed)
+      : task_(task),
+        session_(session),
+        slot_(slot),
+        replica_(replica),
+        bookmark_(std::move(bookmark)),
+        roster_(task_, session_, slot_, replica_, bookmark_, std::move(claimed)) {}
 
   // It makes the slot if the bookmark has no position. A stop that costs uncommitted work is
   // Status::Cancelled.
@@ -51,7 +56,7 @@ class Capturer {
   Slot& slot_;
   Replica& replica_;
   Bookmark bookmark_;
-  Roster roster_{task_, session_, slot_, replica_, bookmark_};
+  Roster roster_;
   Relay relay_{roster_, replica_, bookmark_};
 
   std::unique_ptr<LogStream> stream_;

@@ -37,6 +37,12 @@ Status CheckHeapsAreDistinct(std::span<const TableName> names,
 
 }  // namespace
 
+Result<Claimed> Claimed::Of(Replica& replica, std::span<const TableName> tables) {
+  ARROW_RETURN_NOT_OK(replica.Claim(tables));
+  Progress progress = TRY(replica.ReadProgress());
+  return Claimed{{tables.begin(), tables.end()}, std::move(progress)};
+}
+
 Result<std::vector<TableName>> SelectedTables(const Task& task, Session& session, const Progress& progress) {
   ARROW_ASSIGN_OR_RAISE(std::vector<ListedTable> listed, postgresql::ListTables(session));
   if (auto selected = SelectTables(task.job.source_definition, listed); selected.ok()) return selected;
@@ -55,13 +61,11 @@ Followed* Roster::OwnerOf(uint32_t heap) const {
 
 Status Roster::Look() {
   ARROW_ASSIGN_OR_RAISE(const SlotState state, slot_.State());
-  if (tables_.empty()) {
-    ARROW_ASSIGN_OR_RAISE(loaded_, replica_.ReadProgress());
-  }
   for (const auto& [name, followed] : tables_) {
-    if (followed.table) loaded_.tables.try_emplace(name);
+    if (followed.table) claimed_.progress.tables.try_emplace(name);
   }
-  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> names, SelectedTables(task_, session_, loaded_));
+  ARROW_ASSIGN_OR_RAISE(const std::vector<TableName> names,
+                        SelectedTables(task_, session_, claimed_.progress));
   ARROW_RETURN_NOT_OK(Enrol(names));
   ARROW_ASSIGN_OR_RAISE(auto inspections, InspectAndPublish(names));
   const std::set<std::string> followed_so_far = std::exchange(bookmark_.tables, {});
@@ -101,8 +105,9 @@ Status Roster::Look() {
 Status Roster::Enrol(std::span<const TableName> names) {
   const auto is_known = [&](const TableName& name) { return tables_.contains(name.Text()); };
   if (std::ranges::all_of(names, is_known)) return Status::OK();
-  ARROW_RETURN_NOT_OK(replica_.Claim(names));
-  ARROW_ASSIGN_OR_RAISE(const Progress progress, replica_.ReadProgress());
+  if (!tables_.empty() || !std::ranges::equal(names, claimed_.tables, {}, &TableName::Text, &TableName::Text))
+    claimed_ = TRY(Claimed::Of(replica_, names));
+  const Progress& progress = claimed_.progress;
   for (const TableName& name : names | std::views::filter(std::not_fn(is_known))) {
     Followed& followed = tables_[name.Text()] = {.name = name};
     const auto stored = progress.tables.find(name.Text());

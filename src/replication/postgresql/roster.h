@@ -16,6 +16,14 @@
 
 namespace flatbed::replication {
 
+// The progress of a replica once these tables are claimed, which can recover or adopt some.
+struct Claimed {
+  static Result<Claimed> Of(Replica& replica, std::span<const TableName> tables);
+
+  std::vector<TableName> tables;
+  Progress progress;
+};
+
 struct Followed : TableBookmark {
   TableName name;
   bool is_published = false;
@@ -35,12 +43,13 @@ Result<std::vector<TableName>> SelectedTables(const Task& task, Session& session
 class Roster {
  public:
   Roster(const Task& task, postgresql::PostgresqlSession& session, Slot& slot, Replica& replica,
-         Bookmark& bookmark)
+         Bookmark& bookmark, Claimed claimed)
       : task_(task),
         session_(session),
         slot_(slot),
         replica_(replica),
         bookmark_(bookmark),
+        claimed_(std::move(claimed)),
         types_(session) {}
 
   // By TableName::Text. Entries stay where they are.
@@ -74,8 +83,8 @@ class Roster {
   Slot& slot_;
   Replica& replica_;
   Bookmark& bookmark_;
+  Claimed claimed_;  // a table that is loaded later is in its progress only by name
   TypeNames types_;
-  Progress loaded_;  // only the names of its tables matter
   std::map<std::string, Followed> tables_;
   std::unordered_map<uint32_t, Followed*>
       owners_;  // also of heaps that are gone, whose changes may still come

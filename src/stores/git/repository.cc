@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/uri.h"
+#include "base/user_folders.h"
 #include "definition/confinement.h"
 #include "definition/store_uri.h"
 #include "stores/content_hash.h"
@@ -117,12 +118,7 @@ Status Fetch(git_repository* repository, const Connection& connection) {
 }
 
 Result<std::string> FolderOfCopy(const Connection& connection) {
-  const char* const cache = std::getenv("XDG_CACHE_HOME");
-  const char* const home = std::getenv("HOME");
-  const fs::path root = cache != nullptr && *cache != '\0'
-                            ? fs::path(cache)
-                            : fs::path(home != nullptr ? home : "/") / ".cache";
-  const fs::path folder = root / "flatbed/git" / ContentHash::Of(connection.url);
+  const fs::path folder = CacheFolder() / "git" / ContentHash::Of(connection.url);
   std::error_code ignored;
   fs::create_directories(folder.parent_path(), ignored);
   if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST)

@@ -38,6 +38,7 @@ Status Scramble(const unsigned char* key, int64_t offset, std::span<char> bytes)
 }  // namespace
 
 void EncryptTemporaryFiles() { encrypts = true; }
+bool AreTemporaryFilesEncrypted() { return encrypts; }
 
 Status TemporaryFile::CreateRest() {
   std::error_code error;

@@ -16,6 +16,8 @@ namespace flatbed {
 
 // From now on, what this process spills is encrypted with keys that only its memory holds.
 void EncryptTemporaryFiles();
+// Then what cannot use a TemporaryFile must keep clear text off the disk in another way.
+bool AreTemporaryFilesEncrypted();
 
 class TemporaryFile {
  public:

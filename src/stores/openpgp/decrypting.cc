@@ -4,14 +4,11 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "stores/local/temporary_file.h"
-#include "stores/openpgp/clear_text.h"
 #include "stores/openpgp/keyring.h"
 #include "stores/openpgp/openpgp.h"
 
 namespace flatbed::openpgp {
 namespace {
-
-std::atomic<bool> holds_clear_text = false;
 
 Status CheckSignature(const Outcome& outcome, const Keyring& keyring) {
   const auto refuse = [](std::string why) { return Refuse({ErrorCode::kBadSignature, std::move(why)}); };
@@ -167,14 +164,9 @@ class DecryptingStore final : public Store {
 
 }  // namespace
 
-bool HoldsClearText() { return holds_clear_text; }
-
 Result<Location> LocateDecrypted(const std::string& text, const OpenPgpKeys& keys) {
   Location location = TRY(Locate(text));
-  if (keys.Decrypts()) {
-    EncryptTemporaryFiles();
-    holds_clear_text = true;
-  }
+  if (keys.Decrypts()) EncryptTemporaryFiles();
   if (keys.WrapsSource()) location.store = std::make_shared<DecryptingStore>(location.store, keys);
   return location;
 }

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "base/text.h"
-#include "base/uri.h"
+#include "base/user_folders.h"
 
 namespace flatbed::remote {
 namespace {
@@ -46,10 +46,8 @@ Status CheckHostKey(const Connection& connection, const std::string& host, int p
   };
   if (!connection.host_key.empty())
     return connection.host_key == fingerprint ? Status::OK() : other_than("host_key");
-  const char* const home = std::getenv("HOME");
-  const std::string file = connection.known_hosts.empty()
-                               ? Joined(home != nullptr ? home : "/", ".ssh/known_hosts")
-                               : connection.known_hosts;
+  const std::string file =
+      connection.known_hosts.empty() ? (HomeFolder() / ".ssh/known_hosts").string() : connection.known_hosts;
   const int found = LookUp(file, host, port, key);
   if (found == LIBSSH2_KNOWNHOST_CHECK_MATCH) return Status::OK();
   if (found == LIBSSH2_KNOWNHOST_CHECK_MISMATCH) return other_than(Printable(file));

@@ -13,7 +13,7 @@
 #include "databases/sqlite/target/sqlite_rows.h"
 #include "databases/sqlite/target/sqlite_schema.h"
 #include "definition/confinement.h"
-#include "stores/openpgp/clear_text.h"
+#include "stores/local/temporary_file.h"
 
 namespace flatbed::sqlite {
 namespace {
@@ -97,7 +97,7 @@ class SqliteDialect final : public Dialect {
     turn_ = AwaitTurnToWrite(path_);
     ARROW_RETURN_NOT_OK(Connect(SqliteSession::Intent::kCreate));
     defers_ = true;
-    if (openpgp::HoldsClearText()) ARROW_RETURN_NOT_OK(session_->Run("PRAGMA temp_store = MEMORY"));
+    if (AreTemporaryFilesEncrypted()) ARROW_RETURN_NOT_OK(session_->Run("PRAGMA temp_store = MEMORY"));
     return session_->Run("BEGIN IMMEDIATE").status();
   }
 
