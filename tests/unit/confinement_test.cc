@@ -14,6 +14,7 @@
 #include "engine/described_by.h"
 #include "feed/alerts/server.h"
 #include "feed/reach.h"
+#include "feed/run.h"
 #include "replication/folder/post_command.h"
 #include "stores/local/local_store.h"
 #include "stores/remote/curl_access.h"
@@ -183,6 +184,32 @@ TEST_F(ConfinedProcess, CopiesOnlyWithinItsFolders) {
     EXPECT_TRUE(IsRefused(DescribedBy("okay/d.yaml", Role::kSource), kOutsideFolders));
     EXPECT_TRUE(IsRefused(LocalStore()->Move("ok/a.csv", "okay/b.csv"), kOutsideFolders));
     EXPECT_TRUE(IsRefused(LocalStore()->ChangeFiles("ok", {.removals = {"../okay/a.csv"}}), kOutsideFolders));
+  });
+}
+
+TEST_F(ConfinedProcess, RunsAFeedOnlyWithinItsFolders) {
+  Within({}, [] {
+    const auto run = [](const std::string& name, const std::string& keys) {
+      fs::create_directories("ok/" + name);
+      fs::copy_file("ok/a.csv", "ok/" + name + "/a.csv");
+      const auto feed = FeedOf(**ParseYaml("{source: {location: ./" + name +
+                                               "/, on_error: reject_rows}, settle: 0s, " + keys + "}",
+                                           name, false),
+                               fs::absolute("ok/" + name + ".yaml"));
+      if (!feed.ok()) return feed.status().message();
+      const RunReport report = RunFeed(*feed, {.state = fs::absolute("ok/state")});
+      return report.verdict() == Verdict::kOk ? "" : report.inputs.back().reason;
+    };
+    EXPECT_EQ(run("table", "target: {location: t.db, table: t}, archive: done"), "");
+    EXPECT_TRUE(fs::exists("ok/done/a.csv"));
+    EXPECT_EQ(run("delta", "target: {location: lake/, format: delta}"), "");
+    EXPECT_EQ(run("files", "target: {location: parts/, format: parquet}"), "");
+    for (const std::string key : {"archive", "quarantine", "rejects"}) {
+      const std::string reason =
+          run(key, "target: {location: " + key + ".db, table: t}, " + key + ": ../okay");
+      EXPECT_TRUE(reason.contains(kOutsideFolders)) << key << ": " << reason;
+    }
+    EXPECT_EQ(std::distance(fs::directory_iterator("okay"), {}), 1);
   });
 }
 
