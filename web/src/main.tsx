@@ -15,10 +15,12 @@ import { RouterProvider } from 'react-router/dom';
 import { queryClient } from './api/hooks';
 import { nonce } from './nonce';
 import { router } from './router';
+import { addFont } from './shell/font';
 import { cssVariables, theme } from './shell/theme';
 
 // For the scroll lock of dialogs.
 setNonce(nonce);
+addFont();
 
 createRoot(document.getElementById('root') ?? document.body).render(
   <StrictMode>

@@ -4,6 +4,10 @@ import type { Project, Role } from '../api/types';
 /** In rising order. */
 export const roles: Role[] = ['member', 'manager', 'contributor', 'owner'];
 
+export function isAtLeast(role: Role | undefined, least: Role): boolean {
+  return role !== undefined && roles.indexOf(role) >= roles.indexOf(least);
+}
+
 export interface Projects {
   /** Those that the user can see. */
   projects: Project[];
@@ -23,9 +27,7 @@ export function useProjects(): Projects {
 export function useProject() {
   const { projects, current } = useProjects();
   if (!current) throw new Error('useProject needs a RequireProject above it');
-  const may = (least: Role, projectId = current.id) => {
-    const role = projects.find(({ id }) => id === projectId)?.role;
-    return role !== undefined && roles.indexOf(role) >= roles.indexOf(least);
-  };
+  const may = (least: Role, projectId = current.id) =>
+    isAtLeast(projects.find(({ id }) => id === projectId)?.role, least);
   return { project: current, may };
 }

@@ -1,12 +1,24 @@
 // Reads and edits YAML text. To the engine every scalar is text, so `007` and `NO` are never converted,
 // and an edit keeps the comments and keys that it does not touch.
-import { type Document, isCollection, isMap, isNode, isScalar, isSeq, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  parseDocument,
+  visit,
+} from 'yaml';
 
 export type Value = string | Value[] | Mapping;
 export interface Mapping {
   [key: string]: Value | undefined;
 }
 export type Path = (string | number)[];
+/** Applies a change to the current text of a document. */
+export type Edit = (change: (text: string) => string) => void;
 
 const layout = { lineWidth: 0, flowCollectionPadding: false };
 
@@ -61,9 +73,10 @@ export function createNode(document: Document, value: Value, inList = false) {
   return node;
 }
 
-/** Bare, these would be read as no value, or lose a character. */
+/** Only words and numbers stay bare, since parsers differ on what else may. */
 function quoting(text: string) {
-  return /^(|~|null)$|\p{Cc}/iu.test(text) ? 'QUOTE_DOUBLE' : undefined;
+  if (/^(?!null$)[\p{L}\d_]([\p{L}\d_./ -]*[\p{L}\d_./])?$/iu.test(text)) return undefined;
+  return /["\\]/.test(text) && !/['\p{Cc}]/u.test(text) ? 'QUOTE_SINGLE' : 'QUOTE_DOUBLE';
 }
 
 export function editYaml(text: string, edit: (document: Document) => void): string {
@@ -75,8 +88,23 @@ export function editYaml(text: string, edit: (document: Document) => void): stri
   return edited === '{}\n' ? '' : edited;
 }
 
+/** Makes collections of what leads to a path: an alias becomes a copy, and a lone value a list of one. */
+function openPath(document: Document, path: Path) {
+  for (let depth = 1; depth < path.length; depth++) {
+    const above = path.slice(0, depth);
+    const node = document.getIn(above, true);
+    if (!isAlias(node) && !isScalar(node)) continue;
+    const value = (node.toJS(document) as Value | null) || undefined;
+    document.setIn(
+      above,
+      createNode(document, typeof path[depth] === 'number' ? asList(value) : asMapping(value)),
+    );
+  }
+}
+
 /** Undefined removes the key or item. */
 export function setIn(document: Document, path: Path, value: Value | undefined) {
+  openPath(document, path);
   if (value === undefined) {
     if (document.hasIn(path)) document.deleteIn(path);
     return;
@@ -86,8 +114,17 @@ export function setIn(document: Document, path: Path, value: Value | undefined) 
   const node = createNode(document, value, typeof path.at(-1) === 'number');
   if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
   if (isScalar(old) && isScalar(node)) node.anchor = old.anchor;
-  if (isCollection(parent) && parent.items.length === 0 && !isScalar(node)) parent.flow = false;
+  if (isCollection(parent) && parent.items.length === 0) parent.flow = false;
   document.setIn(path, node);
+}
+
+/** Puts an item into a list, before the one at `index`. */
+export function insertIn(document: Document, path: Path, index: number, value: Value) {
+  openPath(document, [...path, index]);
+  const list = document.getIn(path);
+  if (isSeq(list) && index < list.items.length)
+    list.items.splice(index, 0, createNode(document, value, true));
+  else setIn(document, [...path, index], value);
 }
 
 export function setYaml(text: string, path: Path, value: Value | undefined): string {
@@ -108,4 +145,32 @@ export function inlineYaml(value: Value): string {
   const document = parse('');
   document.contents = createNode(document, value);
   return document.toString({ ...layout, collectionStyle: 'flow' }).trimEnd();
+}
+
+/** The keys and texts of a mapping in the document's order, which an object would not keep for `2024`. */
+export function entriesAt(text: string, path: Path): [string, string][] {
+  const map = parse(text).getIn(path);
+  const textOf = (node: unknown) => (isScalar(node) ? asText(node.value) : '');
+  return isMap(map) ? map.items.map(({ key, value }) => [textOf(key), textOf(value)]) : [];
+}
+
+export function renameYaml(text: string, path: Path, index: number, key: string): string {
+  return editYaml(text, (document) => {
+    const map = document.getIn(path);
+    const old = isMap(map) && map.items[index]?.key;
+    if (isScalar(old)) Object.assign(old, { value: key, type: quoting(key) });
+  });
+}
+
+/** Takes over the keys of another document, with their comments. */
+export function overlayYaml(text: string, other: string): string {
+  return editYaml(text, (document) => {
+    const { contents } = parse(other);
+    if (isMap(contents)) for (const { key, value } of contents.items) document.set(key, value);
+  });
+}
+
+/** Laid out as every edit leaves it, so that two texts differ only where their content does. */
+export function tidyYaml(text: string): string {
+  return readYaml(text).error ? text : editYaml(text, () => undefined);
 }
