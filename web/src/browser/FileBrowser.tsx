@@ -65,7 +65,10 @@ function Browsing({ projectId, pick, initial, onPick, onClose }: Props) {
     setFilter('');
   };
   const choose = ({ kind, location }: Entry) => {
-    if (kind !== 'folder') return setSelected(location);
+    if (kind !== 'folder') {
+      setSelected(location);
+      return;
+    }
     open(location);
     // The button that had the focus is about to go.
     list.current?.focus();

@@ -26,7 +26,7 @@ export function ChoiceCards<Value extends string>({
 }: Props<Value>) {
   const entries = Object.entries(choices) as [Value, Choice][];
   return (
-    <Radio.Group label={label} value={value} onChange={(chosen) => onChange(chosen as Value)}>
+    <Radio.Group label={label} value={value} onChange={(chosen) => onChange(chosen)}>
       <SimpleGrid cols={{ base: 1, sm: columns ?? entries.length }} spacing="xs" mt={4}>
         {entries.map(([key, { label: name, icon: Picture, description }]) => (
           <Radio.Card key={key} value={key} className={classes.card}>
