@@ -1,4 +1,4 @@
-import { Alert, Button, Group, NativeSelect, Table, TextInput, VisuallyHidden } from '@mantine/core';
+import { Alert, Button, Group, NativeSelect, TextInput } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import { IconTrash } from '@tabler/icons-react';
 import { api } from '../api/client';
@@ -8,6 +8,7 @@ import { confirm } from '../components/confirm';
 import { CopyField } from '../components/CopyField';
 import { Form } from '../components/Form';
 import { IconButton } from '../components/IconButton';
+import { byId, ListTable } from '../components/ListTable';
 import { Loaded } from '../components/Loaded';
 import { RelativeTime } from '../components/RelativeTime';
 import { Section } from '../components/Section';
@@ -30,7 +31,7 @@ export function TokensSection() {
       description="A program that sends one as “Authorization: Bearer” may do all that you may."
     >
       <Form onSubmit={create.mutate}>
-        <Group align="flex-end">
+        <Group align="flex-end" mb="xs">
           <TextInput label="Token name" required flex={1} value={name} onChange={setName} />
           <NativeSelect label="Expires after" data={lifetimes} value={days} onChange={setDays} />
           <Button type="submit" variant="default" loading={create.isPending}>
@@ -60,19 +61,22 @@ function TokenTable({ tokens, onRevoked }: { tokens: ApiToken[]; onRevoked: () =
       onConfirm: () => revoke.mutate(id),
     });
   return (
-    <Table
-      mt="md"
-      data={{
-        head: ['Name', 'Created', 'Expires', <VisuallyHidden>Actions</VisuallyHidden>],
-        body: tokens.map((token) => [
-          token.name,
-          <RelativeTime time={token.created_at} />,
-          <RelativeTime time={token.expires_at} />,
-          <Group justify="flex-end">
+    <ListTable
+      label="API tokens"
+      rows={tokens}
+      rowKey={byId}
+      columns={[
+        { title: 'Name', cell: ({ name }) => name },
+        { title: 'Created', cell: ({ created_at }) => <RelativeTime time={created_at} /> },
+        { title: 'Expires', cell: ({ expires_at }) => <RelativeTime time={expires_at} /> },
+        {
+          title: 'Actions',
+          kind: 'actions',
+          cell: (token) => (
             <IconButton icon={IconTrash} label={`Revoke ${token.name}`} onClick={() => ask(token)} />
-          </Group>,
-        ]),
-      }}
+          ),
+        },
+      ]}
     />
   );
 }

@@ -1,7 +1,7 @@
-import { Box, Button } from '@mantine/core';
+import { Box } from '@mantine/core';
 import { IconFileDescription, IconPlus } from '@tabler/icons-react';
-import { Link } from 'react-router';
 import { EmptyState } from '../components/EmptyState';
+import { LinkButton } from '../components/LinkButton';
 import { PageHeader } from '../components/PageHeader';
 import { SearchInput } from '../components/SearchInput';
 import { useSearchParam } from '../components/useSearchParam';
@@ -14,9 +14,9 @@ export function DefinitionsPage() {
   const [q] = useSearchParam('q');
   const create = (label: string) =>
     may('contributor') && (
-      <Button component={Link} to="/definitions/new" leftSection={<IconPlus size={16} />}>
+      <LinkButton to="/definitions/new" icon={IconPlus}>
         {label}
-      </Button>
+      </LinkButton>
     );
   return (
     <>
@@ -29,13 +29,16 @@ export function DefinitionsPage() {
         <SearchInput label="Search definitions" />
       </Box>
       <DocumentList
-        collection="/definitions"
+        collection="definitions"
         query={{ project: project.id, q }}
-        columns={{
-          Format: ({ format }) => formatLabel(format),
-          'Available to': ({ all_projects, projects: { length } }) =>
-            all_projects ? 'All projects' : length > 1 ? `${length} projects` : 'This project',
-        }}
+        columns={[
+          { title: 'Format', cell: ({ format }) => formatLabel(format) },
+          {
+            title: 'Available to',
+            cell: ({ all_projects, projects: { length } }) =>
+              all_projects ? 'All projects' : length > 1 ? `${length} projects` : 'This project',
+          },
+        ]}
         empty={
           <EmptyState
             icon={IconFileDescription}

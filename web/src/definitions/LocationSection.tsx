@@ -109,7 +109,6 @@ export function LocationSection({ keys, edit }: { keys: Mapping; edit: Edit }) {
           const parts = splitLocation(picked.location);
           if (parts.ref) place('', picked.location);
           else place(parts.connection, parts.path);
-          browser.close();
         }}
       />
     </Section>

@@ -4,6 +4,7 @@ import { useMutation } from '@tanstack/react-query';
 import { hasStatus } from '../api/client';
 import type { Sample } from '../api/types';
 import { ErrorAlert } from '../components/ErrorAlert';
+import { counted } from '../components/quantities';
 import { importYaml, stem } from '../documents/yamlFile';
 import { FileDrop, SamplePicker } from '../preview/SamplePicker';
 import { readYaml } from '../yaml/document';
@@ -84,7 +85,7 @@ function Findings({
   const { keys } = readYaml(yaml);
   const fields = fieldsOf(keys);
   const format = formatOf(keys);
-  const found = `${format && `${formatLabel(format)}, `}${fields.length} ${fields.length === 1 ? 'field' : 'fields'}`;
+  const found = `${format && `${formatLabel(format)}, `}${counted(fields.length, 'field')}`;
   const lines = unread
     ? [unread, 'You can go on, and state its format and encoding beside the preview.']
     : [found, ...notes, ...(yaml.match(/^# NOT CARRIED OVER.*/gm) ?? []).map((line) => line.slice(2))];

@@ -1,26 +1,18 @@
-import { ActionIcon, Button, Menu, Text } from '@mantine/core';
+import { Button, Text } from '@mantine/core';
 import { useDisclosure, useFileDialog, useHotkeys } from '@mantine/hooks';
-import { IconArrowBackUp, IconDots, IconDownload, IconTrash, IconUpload } from '@tabler/icons-react';
-import { useNavigate } from 'react-router';
-import { api } from '../api/client';
-import { notifyError, useAction } from '../api/hooks';
+import { IconArrowBackUp, IconDownload, IconTrash, IconUpload } from '@tabler/icons-react';
+import { notifyError } from '../api/hooks';
+import { ActionMenu } from '../components/ActionMenu';
 import { confirm } from '../components/confirm';
-import { unguarded } from '../components/UnsavedGuard';
+import { useDeletion } from '../components/useDeletion';
 import { PublishDialog } from './PublishDialog';
 import type { Editor } from './useEditor';
 import { exportYaml, importYaml, yamlExtensions } from './yamlFile';
 
 export function DocumentActions({ editor, listPath }: { editor: Editor; listPath: string }) {
   const { latest, draft, dirty, save } = editor;
-  const navigate = useNavigate();
   const [publishing, publishDialog] = useDisclosure();
-  const remove = useAction(() => api.delete(editor.path), {
-    done: `${latest.name} is deleted.`,
-    onSuccess: () => {
-      editor.forget();
-      return navigate(listPath, { ...unguarded, flushSync: true });
-    },
-  });
+  const remove = useDeletion(listPath);
   const importDialog = useFileDialog({
     accept: yamlExtensions,
     multiple: false,
@@ -35,13 +27,6 @@ export function DocumentActions({ editor, listPath }: { editor: Editor; listPath
   useHotkeys([['mod+S', saveEdits]], [], true);
 
   const download = () => exportYaml(latest.kind, draft);
-  const askToDelete = () =>
-    confirm({
-      title: `Delete ${latest.name}?`,
-      message: 'Its draft and all its versions are deleted for good.',
-      action: 'Delete',
-      onConfirm: remove.mutate,
-    });
   const askToDiscard = () =>
     confirm({
       title: 'Discard your changes?',
@@ -73,28 +58,22 @@ export function DocumentActions({ editor, listPath }: { editor: Editor; listPath
       >
         Publish
       </Button>
-      <Menu>
-        <Menu.Target>
-          <ActionIcon variant="default" size={36} aria-label="More actions">
-            <IconDots size={18} />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          <Menu.Item leftSection={<IconDownload size={16} />} onClick={download}>
-            Export YAML
-          </Menu.Item>
-          <Menu.Item leftSection={<IconUpload size={16} />} onClick={importDialog.open}>
-            Import YAML
-          </Menu.Item>
-          <Menu.Item leftSection={<IconArrowBackUp size={16} />} disabled={!dirty} onClick={askToDiscard}>
-            Discard changes
-          </Menu.Item>
-          <Menu.Divider />
-          <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={askToDelete}>
-            Delete
-          </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+      <ActionMenu
+        large
+        label="More actions"
+        actions={[
+          { label: 'Export YAML', icon: IconDownload, onClick: download },
+          { label: 'Import YAML', icon: IconUpload, onClick: importDialog.open },
+          dirty && { label: 'Discard changes', icon: IconArrowBackUp, onClick: askToDiscard },
+          {
+            label: 'Delete',
+            icon: IconTrash,
+            danger: true,
+            onClick: () =>
+              remove(editor.path, latest.name, 'Its draft and all its versions are deleted for good.'),
+          },
+        ]}
+      />
       {publishing && <PublishDialog editor={editor} onClose={publishDialog.close} />}
     </>
   );

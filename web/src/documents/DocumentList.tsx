@@ -1,61 +1,53 @@
-import { Anchor, Paper, Table, Text } from '@mantine/core';
-import { IconSearchOff } from '@tabler/icons-react';
+import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Query } from '../api/client';
 import { usePaged } from '../api/hooks';
 import type { DocumentSummary } from '../api/types';
-import { EmptyState } from '../components/EmptyState';
-import { Loaded } from '../components/Loaded';
-import { LoadMore } from '../components/LoadMore';
+import { byId, type Column, ListTable, NameCell } from '../components/ListTable';
+import { PagedList } from '../components/PagedList';
 import { RelativeTime } from '../components/RelativeTime';
 import { pathOf } from './draft';
 import { StatusBadge } from './StatusBadge';
 
 interface Props {
-  collection: '/definitions' | '/steps';
+  collection: 'definitions' | 'steps';
   query: Query;
-  /** By heading, those between the name and the status. */
-  columns: Record<string, (document: DocumentSummary) => ReactNode>;
+  /** Those between the name and the status. */
+  columns: (Column<DocumentSummary> | false)[];
   empty: ReactNode;
 }
 
-export function DocumentList({ collection, query, columns, empty }: Props) {
-  const list = usePaged<DocumentSummary>(collection, query);
-  const head = ['Name', ...Object.keys(columns), 'Status', 'Changed'];
-  const row = (document: DocumentSummary) => [
-    <>
-      <Anchor component={Link} to={pathOf(document)} size="sm" fw={600} className="message">
-        {document.name}
-      </Anchor>
-      <Text size="xs" c="dimmed" lineClamp={1}>
-        {document.description}
-      </Text>
-    </>,
-    ...Object.values(columns).map((cell) => cell(document)),
-    <StatusBadge document={document} />,
-    <>
-      <RelativeTime time={document.updated_at} />
-      <Text size="xs" c="dimmed">
-        {document.updated_by}
-      </Text>
-    </>,
-  ];
-  const nothing = query.q ? <EmptyState icon={IconSearchOff} title="Nothing has that name" /> : empty;
+function changed({ updated_at, updated_by }: DocumentSummary) {
   return (
     <>
-      <Paper withBorder style={{ overflowX: 'auto' }}>
-        <Loaded query={list}>
-          {(documents) =>
-            documents.length > 0 ? (
-              <Table highlightOnHover data={{ head, body: documents.map(row) }} />
-            ) : (
-              nothing
-            )
-          }
-        </Loaded>
-      </Paper>
-      <LoadMore query={list} />
+      <RelativeTime time={updated_at} />
+      <Text size="xs" c="dimmed">
+        {updated_by}
+      </Text>
     </>
+  );
+}
+
+export function DocumentList({ collection, query, columns, empty }: Props) {
+  const list = usePaged<DocumentSummary>(`/${collection}`, query);
+  return (
+    <PagedList query={list} filtered={Boolean(query.q)} empty={empty}>
+      {(rows) => (
+        <ListTable
+          label={collection}
+          rows={rows}
+          rowKey={byId}
+          columns={[
+            {
+              title: 'Name',
+              cell: (row) => <NameCell name={row.name} to={pathOf(row)} detail={row.description} />,
+            },
+            ...columns,
+            { title: 'Status', cell: (row) => <StatusBadge document={row} /> },
+            { title: 'Changed', cell: changed },
+          ]}
+        />
+      )}
+    </PagedList>
   );
 }

@@ -1,10 +1,9 @@
-import { Button, Group, Modal, Stack, Text, TextInput } from '@mantine/core';
+import { Text, TextInput } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import { notifications } from '@mantine/notifications';
 import { useAll } from '../api/hooks';
 import type { Use } from '../api/types';
-import { ErrorAlert } from '../components/ErrorAlert';
-import { Form } from '../components/Form';
+import { FormDialog } from '../components/FormDialog';
 import { Diff } from './Diff';
 import type { Editor } from './useEditor';
 import { usePublished } from './usePublished';
@@ -28,33 +27,26 @@ export function PublishDialog({ editor, onClose }: { editor: Editor; onClose: ()
       },
     });
   return (
-    <Modal opened onClose={close} size="lg" title={`Publish ${draft.name}`}>
-      <Form onSubmit={submit}>
-        <Stack>
-          <Text size="sm">
-            A published version can be picked elsewhere, and never changes.
-            {followers.length > 0 &&
-              ` These feeds use it from their next run: ${followers.map(({ name }) => name).join(', ')}.`}
-          </Text>
-          {published.data && <Diff before={published.data.yaml} after={draft.yaml} />}
-          <TextInput
-            label="Note"
-            placeholder="What has changed, and why"
-            data-autofocus
-            value={note}
-            onChange={setNote}
-          />
-          <ErrorAlert error={publish.error} />
-          <Group justify="flex-end">
-            <Button variant="default" onClick={close}>
-              Cancel
-            </Button>
-            <Button type="submit" loading={publish.isPending}>
-              Publish version {number}
-            </Button>
-          </Group>
-        </Stack>
-      </Form>
-    </Modal>
+    <FormDialog
+      title={`Publish ${draft.name}`}
+      submit={`Publish version ${number}`}
+      size="lg"
+      action={{ ...publish, mutate: submit }}
+      onClose={close}
+    >
+      <Text size="sm">
+        A published version can be picked elsewhere, and never changes.
+        {followers.length > 0 &&
+          ` These feeds use it from their next run: ${followers.map(({ name }) => name).join(', ')}.`}
+      </Text>
+      {published.data && <Diff before={published.data.yaml} after={draft.yaml} />}
+      <TextInput
+        label="Note"
+        placeholder="What has changed, and why"
+        data-autofocus
+        value={note}
+        onChange={setNote}
+      />
+    </FormDialog>
   );
 }

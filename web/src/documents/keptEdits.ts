@@ -8,9 +8,12 @@ export interface Edits {
   draft: Draft;
 }
 
-export function readEdits(key: string): Edits | null {
+export function readEdits(key: string, revision: number): Edits | null {
   try {
-    return JSON.parse(localStorage.getItem(key) ?? 'null') as Edits | null;
+    const edits = JSON.parse(localStorage.getItem(key) ?? 'null') as Edits | null;
+    // A catalogue restored from a backup has gone back in time, which is someone else's change too.
+    if (edits && edits.base.revision > revision) edits.base.revision = -1;
+    return edits;
   } catch {
     return null;
   }

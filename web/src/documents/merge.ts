@@ -76,7 +76,7 @@ function apply(base: string[], start: number, end: number, hunks: Pick<Hunk, 'st
 function describe(value: Draft[keyof Draft]): string {
   if (value === null || typeof value === 'string') return value ?? '';
   if ('project_id' in value) return value.name ?? value.location ?? '';
-  return value.all_projects ? 'All projects' : `${value.projects.length} chosen projects`;
+  return value.all_projects ? 'All projects' : `Projects ${value.projects.join(', ')}`;
 }
 
 /** A clash that `chosen` does not settle is taken as mine. */

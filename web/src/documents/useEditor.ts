@@ -17,8 +17,8 @@ function unedited(base: Document): Edits {
 /** The edits to a document, which outlast the page, and are never saved over someone else's. */
 export function useEditor(stored: Document) {
   const path = pathOf(stored);
-  const key = `flatbed.edits.${useSession().user.id}${path}`;
-  const [kept] = useState(() => (stored.can_edit ? readEdits(key) : null));
+  const key = `flatbed.edits.${useSession().user.email}${path}`;
+  const [kept] = useState(() => (stored.can_edit ? readEdits(key, stored.revision) : null));
   const [edits, setEdits] = useState(kept ?? unedited(stored));
   const [merging, setMerging] = useState(false);
   const { base, draft } = edits;
@@ -27,8 +27,9 @@ export function useEditor(stored: Document) {
   const outdated = latest.revision > base.revision;
   if (outdated && (!dirty || isSame(draft, draftOf(latest)))) setEdits(unedited(latest));
 
-  const forget = () => keepEdits(key, null);
-  useEffect(() => keepEdits(key, dirty ? edits : null), [key, dirty, edits]);
+  useEffect(() => {
+    keepEdits(key, dirty ? edits : null);
+  }, [key, dirty, edits]);
 
   const change = (changed: Partial<Draft>) =>
     setEdits((old) => ({ ...old, draft: { ...old.draft, ...changed } }));
@@ -84,7 +85,7 @@ export function useEditor(stored: Document) {
     edit,
     save,
     publish,
-    forget,
+    forget: () => keepEdits(key, null),
     discard: () => setEdits(unedited(latest)),
     /** Goes on from the latest revision, with a draft that takes it into account. */
     rebase: (merged: Draft) => {

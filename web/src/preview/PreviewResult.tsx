@@ -1,6 +1,7 @@
 import { Badge, Group, Skeleton, Stack, Text } from '@mantine/core';
 import type { Preview } from '../api/types';
 import { ErrorAlert } from '../components/ErrorAlert';
+import { counted } from '../components/quantities';
 import { PreviewTable } from './PreviewTable';
 import { ProblemList } from './ProblemList';
 import type { Reading } from './usePreview';
@@ -13,10 +14,6 @@ interface Props {
   /** Lines to strike out. */
   removed?: Set<number>;
   withProblems?: boolean;
-}
-
-function rowCount(count: number): string {
-  return `${count} ${count === 1 ? 'row' : 'rows'}`;
 }
 
 export function PreviewResult({
@@ -36,7 +33,7 @@ export function PreviewResult({
         <Text size="sm" fw={600} mr="auto">
           {label}
         </Text>
-        <Badge color="gray">{`${data.has_more ? 'First ' : ''}${rowCount(data.rows.length)}`}</Badge>
+        <Badge color="gray">{`${data.has_more ? 'First ' : ''}${counted(data.rows.length, 'row')}`}</Badge>
         {removed && removed.size > 0 && <Badge>{removed.size} removed</Badge>}
         {warned > 0 && <Badge color="yellow">{warned} with warnings</Badge>}
         {bad > 0 && <Badge color="red">{bad} bad</Badge>}

@@ -59,7 +59,6 @@ export function SamplePicker({ hint, onPick }: { hint: string; onPick: (sample: 
         projectId={project_id}
         pick="file"
         onPick={({ agentId, location }) => {
-          browser.close();
           onPick({ project_id, name: location.split(/[/:]/).at(-1), agent_id: agentId, location });
         }}
       />

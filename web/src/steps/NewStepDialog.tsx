@@ -1,4 +1,4 @@
-import { Button, Group, Modal, Select, Stack, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
@@ -6,8 +6,8 @@ import { api } from '../api/client';
 import { useAction, useAll } from '../api/hooks';
 import type { Document, DocumentSummary, StepKind } from '../api/types';
 import { ChoiceCards } from '../components/ChoiceCards';
-import { ErrorAlert } from '../components/ErrorAlert';
-import { Form } from '../components/Form';
+import { FormDialog } from '../components/FormDialog';
+import { IdSelect } from '../components/IdSelect';
 import { pathOf } from '../documents/draft';
 import { useProject } from '../session/project';
 import { stepKinds } from './kinds';
@@ -27,48 +27,34 @@ export function NewStepDialog({
     { enabled: !definition },
   );
   const [kind, setKind] = useState<StepKind>('validation');
-  const [chosen, setChosen] = useState<string | null>(null);
+  const [chosen, setChosen] = useState(definition?.id ?? null);
   const [name, setName] = useInputState('');
   const create = useAction(
     () =>
       api.post<Document>('/steps', {
         kind,
         name,
-        definition_id: definition?.id ?? Number(chosen),
+        definition_id: chosen,
         yaml: stepKinds[kind].blank,
       }),
     { inline: true, onSuccess: (created) => navigate(pathOf(created)) },
   );
   return (
-    <Modal opened onClose={onClose} title="New step" size={720}>
-      <Form onSubmit={create.mutate}>
-        <Stack>
-          <ChoiceCards label="Kind" choices={stepKinds} value={kind} onChange={setKind} />
-          {!definition && (
-            <Select
-              label="Definition"
-              description="Only a published definition can have steps."
-              required
-              searchable
-              limit={100}
-              nothingFoundMessage="No published definition"
-              data={published.data?.map(({ id, name }) => ({ value: String(id), label: name }))}
-              value={chosen}
-              onChange={setChosen}
-            />
-          )}
-          <TextInput label="Name" required value={name} onChange={setName} />
-          <ErrorAlert error={create.error} />
-          <Group justify="flex-end">
-            <Button variant="default" onClick={onClose}>
-              Cancel
-            </Button>
-            <Button type="submit" loading={create.isPending}>
-              Create draft
-            </Button>
-          </Group>
-        </Stack>
-      </Form>
-    </Modal>
+    <FormDialog title="New step" submit="Create draft" size="xl" action={create} onClose={onClose}>
+      <ChoiceCards label="Kind" choices={stepKinds} value={kind} onChange={setKind} />
+      {!definition && (
+        <IdSelect
+          label="Definition"
+          description="Only a published definition can have steps."
+          required
+          searchable
+          limit={100}
+          items={published.data}
+          value={chosen}
+          onChange={setChosen}
+        />
+      )}
+      <TextInput label="Name" required value={name} onChange={setName} />
+    </FormDialog>
   );
 }

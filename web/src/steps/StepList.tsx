@@ -28,7 +28,7 @@ export function DefinitionLink({ id }: { id: number | null }) {
   const { data } = useGet<Document>(path);
   return (
     data && (
-      <Anchor component={Link} to={path} inherit fw={600}>
+      <Anchor component={Link} to={path} inherit fw={500}>
         {data.name}
       </Anchor>
     )
@@ -52,12 +52,12 @@ export function StepList({ definition }: { definition?: DocumentSummary }) {
         )}
       </Group>
       <DocumentList
-        collection="/steps"
+        collection="steps"
         query={definition ? { definition: definition.id, q } : { project: project.id, q }}
-        columns={{
-          Kind: (step) => <Kind {...step} />,
-          ...(!definition && { Definition: (step) => <DefinitionLink id={step.definition_id} /> }),
-        }}
+        columns={[
+          { title: 'Kind', cell: (step) => <Kind {...step} /> },
+          !definition && { title: 'Definition', cell: (step) => <DefinitionLink id={step.definition_id} /> },
+        ]}
         empty={
           <EmptyState
             icon={IconFilterCheck}
