@@ -14,7 +14,7 @@ import { unguarded } from '../components/UnsavedGuard';
 import { useDeletion } from '../components/useDeletion';
 import { Addressed } from '../editing/Addressed';
 import { EditorNotices } from '../editing/EditorNotices';
-import { useEditor } from '../editing/useEditor';
+import { useRecordEditor } from '../editing/useRecordEditor';
 import { useProject } from '../session/project';
 import { asText } from '../yaml/document';
 import { ConnectionKeys } from './ConnectionKeys';
@@ -35,7 +35,7 @@ export function ConnectionEditor({ saved }: { saved?: Connection }) {
   const navigate = useNavigate();
   const options = useOptions();
   const remove = useDeletion('/connections');
-  const editor = useEditor({
+  const editor = useRecordEditor({
     collection: '/connections',
     saved,
     unedited: draftOf(saved, project.id),

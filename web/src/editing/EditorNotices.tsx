@@ -2,7 +2,7 @@ import { Alert, Button, Group } from '@mantine/core';
 import { IconUsers } from '@tabler/icons-react';
 import { ErrorAlert } from '../components/ErrorAlert';
 import { UnsavedGuard } from '../components/UnsavedGuard';
-import type { Editor } from './useEditor';
+import type { Editor } from './useRecordEditor';
 
 /** Why a save failed, and the guard against leaving. */
 export function EditorNotices({ editor }: { editor: Omit<Editor<object>, 'draft' | 'change'> }) {

@@ -39,7 +39,7 @@ function LagCharts({ feedId }: { feedId: number }) {
 }
 
 /** `runs` are newest first. */
-export default function FeedCharts({ feed, runs }: { feed: Feed; runs: Run[] }) {
+export function FeedCharts({ feed, runs }: { feed: Feed; runs: Run[] }) {
   const charted = runs
     .filter(({ status }) => status !== 'queued')
     .slice(0, 50)

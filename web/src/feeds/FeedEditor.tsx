@@ -8,7 +8,7 @@ import { unguarded } from '../components/UnsavedGuard';
 import { useSearchParam } from '../components/useSearchParam';
 import { Addressed } from '../editing/Addressed';
 import { EditorNotices } from '../editing/EditorNotices';
-import { useEditor } from '../editing/useEditor';
+import { useRecordEditor } from '../editing/useRecordEditor';
 import { RequireRole } from '../projects/RequireRole';
 import { draftOf } from './form/draft';
 import { inputSections, SectionCard, yamlSection } from './form/sections';
@@ -32,7 +32,7 @@ function FeedEditor({ saved }: { saved: Feed }) {
   const navigate = useNavigate();
   const [tab, setTab] = useSearchParam('tab', 'source');
   const path = `/feeds/${saved.id}`;
-  const editor = useEditor({
+  const editor = useRecordEditor({
     collection: '/feeds',
     saved,
     unedited: draftOf(saved),

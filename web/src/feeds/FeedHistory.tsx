@@ -1,22 +1,19 @@
 import { Stack } from '@mantine/core';
 import { IconActivity } from '@tabler/icons-react';
-import { lazy, Suspense } from 'react';
 import { usePaged } from '../api/hooks';
 import type { Feed, Run } from '../api/types';
 import { EmptyState } from '../components/EmptyState';
 import { PagedList } from '../components/PagedList';
 import { RunsTable } from '../runs/RunsTable';
 import { paceOfRuns } from '../runs/status';
-
-// The library of charts is large, and only this page needs it.
-const FeedCharts = lazy(() => import('./FeedCharts'));
+import { FeedCharts } from './FeedCharts';
 
 export function FeedHistory({ feed }: { feed: Feed }) {
   const query = usePaged<Run>('/runs', { project: feed.project_id, feed: feed.id }, { poll: paceOfRuns });
   const runs = query.data ?? [];
   return (
     <Stack>
-      <Suspense>{runs.length > 0 && <FeedCharts feed={feed} runs={runs} />}</Suspense>
+      {runs.length > 0 && <FeedCharts feed={feed} runs={runs} />}
       <PagedList
         query={query}
         empty={

@@ -11,7 +11,7 @@ import { PageHeader } from '../components/PageHeader';
 import { unguarded } from '../components/UnsavedGuard';
 import { useSearchParam } from '../components/useSearchParam';
 import { EditorNotices } from '../editing/EditorNotices';
-import { useEditor } from '../editing/useEditor';
+import { useRecordEditor } from '../editing/useRecordEditor';
 import type { Planned } from '../schedules/TimingDialog';
 import { useProject } from '../session/project';
 import { useSession } from '../session/session';
@@ -44,7 +44,7 @@ export function FeedWizard() {
   const [definition] = useSearchParam('definition');
   const [stepId, setStepId] = useSearchParam('step', 'source');
   const [planned, setPlanned] = useState<Planned[]>([]);
-  const editor = useEditor<Feed, FeedDraft>({
+  const editor = useRecordEditor<Feed, FeedDraft>({
     collection: '/feeds',
     saved: undefined,
     unedited: newDraft(user.id, Number(definition)),

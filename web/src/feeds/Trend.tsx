@@ -1,5 +1,4 @@
 import { AreaChart, BarChart } from '@mantine/charts';
-import '@mantine/charts/styles.css';
 import { Group, Paper, Text } from '@mantine/core';
 
 interface Props {

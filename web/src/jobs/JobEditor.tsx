@@ -8,7 +8,7 @@ import { unguarded } from '../components/UnsavedGuard';
 import { Addressed } from '../editing/Addressed';
 import { EditorNotices } from '../editing/EditorNotices';
 import { NameInputs } from '../editing/NameInputs';
-import { useEditor } from '../editing/useEditor';
+import { useRecordEditor } from '../editing/useRecordEditor';
 import { RequireRole } from '../projects/RequireRole';
 import { useProject } from '../session/project';
 import { JobFeeds } from './JobFeeds';
@@ -33,7 +33,7 @@ export function JobEditor({ saved }: { saved?: Job }) {
   const { project } = useProject();
   const navigate = useNavigate();
   const { name = '', description = '', feeds = [], on_failure = 'stop', mail = 'failure' } = saved ?? {};
-  const editor = useEditor({
+  const editor = useRecordEditor({
     collection: '/jobs',
     saved,
     unedited: { name, description, feeds, on_failure, mail },

@@ -20,9 +20,9 @@ interface Editing<Saved, Draft> {
   onSaved: (saved: Saved) => unknown;
 }
 
-export type Editor<Draft extends object> = ReturnType<typeof useEditor<Stored, Draft>>;
+export type Editor<Draft extends object> = ReturnType<typeof useRecordEditor<Stored, Draft>>;
 
-export function useEditor<Saved extends Stored, Draft extends object>({
+export function useRecordEditor<Saved extends Stored, Draft extends object>({
   collection,
   saved,
   unedited,
