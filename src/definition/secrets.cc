@@ -58,4 +58,11 @@ std::string WithoutSecrets(std::string_view url) {
   return shown;
 }
 
+bool IsSecretKey(std::string_view key) {
+  constexpr auto kKeys =
+      std::to_array<std::string_view>({"string", "password", "token", "account_key", "sas", "client_secret",
+                                       "secret_key", "session_token", "passphrase", "webhook"});
+  return std::ranges::contains(kKeys, key);
+}
+
 }  // namespace flatbed

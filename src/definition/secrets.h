@@ -15,4 +15,7 @@ Result<std::string> ExpandVariables(std::string_view text);
 // A URL without its password and without parameters that could be one. Other text is left as it is.
 std::string WithoutSecrets(std::string_view url);
 
+// Whether a key of a definition, feed or connection takes a secret.
+bool IsSecretKey(std::string_view key);
+
 }  // namespace flatbed

@@ -124,7 +124,7 @@ class FileFeed {
     const auto hashed = hashed_.find(arrival.facts.name);
     // A changed file that could be continued is compared with the old one each time.
     const bool needs_reading =
-        older != nullptr && (feed_.on_changed == OnChanged::kAppend || older->is_to_go);
+        older != nullptr && (feed_.on_changed == OnChanged::kAppend || older->is_to_go || IsAnswered(arrival));
     if (hashed != hashed_.end() && hashed->second.version == arrival.facts.version && !needs_reading)
       return Content{.facts = hashed->second};
     Result<Content> content =
@@ -163,7 +163,7 @@ class FileFeed {
       return arrival.is_in_archive ? Status::OK() : Dismiss(arrival.path, *older);
     }
 
-    Ruling ruling = is_same && book_.route().mode == Mode::kAppend ? Ruling{} : judge_.RuleOn(*content);
+    Ruling ruling = is_same && book_.route().mode == Mode::kAppend ? Ruling{} : RuleOn(arrival, *content);
     if (arrival.owed_place && ruling.action != Action::kLoad) ruling = {};
     if (ruling.action == Action::kLoad) ruling = RuleOnOrder(arrival, std::move(ruling));
     if (ruling.action == Action::kHold) {
@@ -174,6 +174,14 @@ class FileFeed {
     if (!replaces()) return LoadFile(arrival, ruling);
     passed_over_.push_back(last_ = &arrival);
     return Status::OK();
+  }
+
+  bool IsAnswered(const Arrival& arrival) const { return arrival.facts.name == run_.options.answer.file; }
+
+  Ruling RuleOn(const Arrival& arrival, const Content& content) {
+    if (!IsAnswered(arrival)) return judge_.RuleOn(content);
+    const Feed answered = WithAnswer(feed_, run_.options.answer.choice);
+    return Judge(answered, book_).RuleOn(content);
   }
 
   Ruling RuleOnOrder(const Arrival& arrival, Ruling ruling) const {

@@ -22,6 +22,14 @@ Ruling ByRule(OnOddFile rule, ErrorCode code, const std::string& finding, std::s
 
 }  // namespace
 
+Feed WithAnswer(Feed feed, std::string_view choice) {
+  if (choice == "load") feed.on_duplicate = feed.on_late = OnOddFile::kLoad;
+  if (choice == "skip") feed.on_duplicate = feed.on_late = OnOddFile::kSkip;
+  if (choice == "append") feed.on_changed = OnChanged::kAppend;
+  if (choice == "supersede") feed.on_changed = OnChanged::kSupersede;
+  return feed;
+}
+
 Ruling Judge::RuleOn(const Content& content) {
   if (book_.route().mode != Mode::kAppend) return RuleOnLate(content.facts);
   // The name of a file that was archived or deleted is free for a new one, but not for the same rows again.

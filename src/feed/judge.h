@@ -19,6 +19,9 @@ struct Ruling {
   std::vector<int64_t> supersedes;
 };
 
+// The feed as if each of its on_ keys that has this choice stated it.
+Feed WithAnswer(Feed feed, std::string_view choice);
+
 class Judge {
  public:
   Judge(const Feed& feed, const Book& book) : feed_(feed), book_(book) {}

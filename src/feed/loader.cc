@@ -42,6 +42,7 @@ Status Loader::Prepare(Load& load) {
   job.open_target = &book_.target();
   job.overwrite = run_.options.overwrite && job.mode == Mode::kReplace;
   job.supersedes = load.receipt.supersedes;
+  if (run_.options.on_progress) job.on_progress = std::bind_front(run_.options.on_progress, job.source);
   const Feed& feed = run_.feed;
   const bool has_place = !feed.rejects.empty() || !job.source_definition.openpgp.Decrypts();
   if (job.source_definition.on_error == OnError::kRejectRows && has_place) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -21,6 +22,11 @@ struct RunOptions {
   // gone: to go on from them, or to start anew beside them.
   bool adopt = false;
   bool afresh = false;
+  // For one held file, by its name in the ledger: a value of the on_ key that holds it.
+  struct Answer {
+    std::string file;
+    std::string choice;
+  } answer;
   std::string report;  // only so that it is not taken for a file to load
   int threads = 1;
   // No further load starts, and no wait goes on.
@@ -32,6 +38,8 @@ struct RunOptions {
   // Called as each input ends, one at a time.
   std::function<void(const FileReport&)> on_input;
   std::function<void(std::string_view)> on_note;
+  // As in Job, of each load. Loads of many tables call it at once.
+  std::function<void(const std::string& source, int64_t read, std::optional<int64_t> size)> on_progress;
   // Of a capture: as it starts and ends, and every few seconds of a stream.
   std::function<void(const LagReading&)> on_lag;
   // Once a stream has committed changes, or is level with its source.

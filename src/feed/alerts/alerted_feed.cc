@@ -84,7 +84,10 @@ class AlertedFeed::Shift {
       if (options_.on_input) options_.on_input(input);
       Hear(input);
     };
-    heard.on_lag = [&](const LagReading& lag) { HearLag(lag); };
+    heard.on_lag = [&](const LagReading& lag) {
+      if (options_.on_lag) options_.on_lag(lag);
+      HearLag(lag);
+    };
     return RunFeed(feed_, heard);
   }
 
@@ -96,7 +99,10 @@ class AlertedFeed::Shift {
       if (options_.on_input) options_.on_input(input);
       errands.Add([this, input] { HearOfStream(input); });
     };
-    heard.on_lag = [&](const LagReading& lag) { errands.Add([this, lag] { HearLag(lag); }); };
+    heard.on_lag = [&](const LagReading& lag) {
+      if (options_.on_lag) options_.on_lag(lag);
+      errands.Add([this, lag] { HearLag(lag); });
+    };
     heard.on_sound = [&] {
       if (options_.on_sound) options_.on_sound();
       errands.Add([this] { ForgetPastTroubles(/*has_seen_all=*/true); });
@@ -248,6 +254,10 @@ class AlertedFeed::Shift {
 
 Result<AlertedFeed> AlertedFeed::Of(Feed feed) {
   ARROW_ASSIGN_OR_RAISE(Channels channels, ChannelsOf(feed));
+  return With(std::move(channels), std::move(feed));
+}
+
+Result<AlertedFeed> AlertedFeed::With(Channels channels, Feed feed) {
   AlertedFeed alerted(std::move(feed), std::move(channels));
   const Feed& own = alerted.feed_;
   const bool may_be_files = alerted.source() || !alerted.is_located_;

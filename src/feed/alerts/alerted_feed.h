@@ -19,6 +19,8 @@ class AlertedFeed {
  public:
   // Checks the feed's schedule and alerts. Every failure is a mistake with its place.
   static Result<AlertedFeed> Of(Feed feed);
+  // Likewise, with these channels in place of those that it states.
+  static Result<AlertedFeed> With(Channels channels, Feed feed);
 
   const Feed& feed() const { return feed_; }
   // Nothing for a database, or for as long as the source cannot be made out, which is for a run to report.

@@ -1,0 +1,32 @@
+// Who may see and change what (docs/console.md#roles). What a caller has no role over is not found.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "console/api/route.h"
+
+namespace flatbed::console {
+
+// Also makes the thing's name the call's subject.
+Status CheckAccess(Call& call, Need need);
+Status CheckRoleIn(Call& call, int64_t project, Role role);
+
+// SQL conditions for lists, which also keep to the argument `project`.
+// On a row `x` that has a `project_id`:
+std::string InProjectsOfCaller(const Call& call, Role role = Role::kMember);
+// On a row `x` that has an `audience_id`:
+std::string OpenToCaller(const Call& call);
+// Likewise. It takes a contributor in every project that the row is open to.
+extern const std::string kCallerCanEdit;
+// The columns `can_edit`, `all_projects` and `projects` of such a row.
+extern const std::string kSharingColumns;
+
+// That which the arguments `all_projects` and `projects` state, or else `current`, which is 0 for a new thing.
+// Only an administrator shares beyond one project.
+Result<int64_t> AudienceStated(Call& call, int64_t current);
+
+// Fails unless the argument `revision` is that of the row {id}, and then counts it up.
+Status TakeRevision(Call& call, const std::string& table);
+
+}  // namespace flatbed::console
