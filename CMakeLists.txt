@@ -21,6 +21,7 @@ add_compile_definitions("HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE2))")
 include(cmake/Libraries.cmake)
 include(cmake/Unity.cmake)
 include(cmake/Layer.cmake)
+include(cmake/WebApp.cmake)
 
 # These are compiled alone: Highway includes a kernel's file again for each target, and what GCC inlines in a
 # hot loop depends on all else that it compiles with it.
@@ -45,12 +46,19 @@ flatbed_layer(steps      ON batch)
 flatbed_layer(engine     ON databases steps)
 flatbed_layer(replication ON engine)
 flatbed_layer(feed       ON replication)
-flatbed_layer(cli        ON feed)
+flatbed_layer(agent      ON feed LIBRARIES ${CMAKE_DL_LIBS})
+flatbed_layer(console    ON agent LIBRARIES ${sodium_LIBRARY} ${ssl_LIBRARY})
+flatbed_layer(cli        ON console)
+flatbed_web_app(flatbed_console src/console/http/web_app.cc)
 target_compile_definitions(flatbed_base PUBLIC FLATBED_VERSION="${PROJECT_VERSION}")
 
 # These have no hot loops.
 foreach(layer definition feed cli)
   target_compile_options(flatbed_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()
+# These spend their time in SQLite and on the network.
+foreach(layer agent console)
+  target_compile_options(flatbed_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
 # Most of a file's time would go on these. The other layers reuse them.

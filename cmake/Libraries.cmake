@@ -18,4 +18,6 @@ foreach(name curl crypto ssh2 git2 aws-cpp-sdk-core azure-core azure-identity az
   find_library(${name}_LIBRARY ${name} REQUIRED)
   list(APPEND STORE_LIBRARIES ${${name}_LIBRARY})
 endforeach()
-# CLI11, fast_float, nlohmann_json and xxhash are headers in the same prefix as Arrow's.
+find_library(sodium_LIBRARY sodium REQUIRED)
+find_library(ssl_LIBRARY ssl REQUIRED)
+# CLI11, cpp-httplib, fast_float, nlohmann_json and xxhash are headers in the same prefix as Arrow's.

@@ -48,7 +48,7 @@ Status AwaitReadiness(Run& run, const Inbox& inbox, const Definition& source,
   Duration longest{0};
   std::vector<Arrival*> awaited;
   for (Arrival& arrival : arrivals) {
-    if (arrival.owed_place) continue;
+    if (arrival.owed_place || arrival.path == run.options.whole_file) continue;
     if (!feed.marker.empty()) {
       const std::optional<ObjectInfo> marker = TRY(inbox.FindMarker(arrival.path));
       if (!marker) arrival.readiness = Readiness::kUnmarked;

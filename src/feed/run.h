@@ -33,6 +33,7 @@ struct RunOptions {
   std::stop_token stop;
   // Whether to wait for files to settle, or to leave them to a later run.
   bool waits = true;
+  std::string whole_file;  // the path of one that need not settle
   // Whether a capture of a database's changes goes on until the stop.
   bool streams = false;
   // Called as each input ends, one at a time.

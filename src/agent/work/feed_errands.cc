@@ -56,7 +56,7 @@ Result<JsonValue> DeliverFile(const Assignment& assignment) {
                                     replaces ? Publish::kReplace : Publish::kIfAbsent));
   if (!feed.marker.empty())
     ARROW_RETURN_NOT_OK(PublishUpload(*source.store, path + feed.marker, nullptr, Publish::kReplace));
-  return JsonValue{{"exists", false}};
+  return JsonValue{{"path", path}};
 }
 
 Result<JsonValue> InspectFeed(const Assignment& assignment) {

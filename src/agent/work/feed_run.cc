@@ -120,7 +120,8 @@ Result<JsonValue> RunAssignedFeed(const Assignment& assignment) {
                      .afresh = FlagMember(stated, "afresh"),
                      .answer = {.file = TextMember(resolve, "file"), .choice = TextMember(resolve, "action")},
                      .threads = assignment.threads,
-                     .stop = assignment.stop};
+                     .stop = assignment.stop,
+ .whole_file = TextMember(stated, "whole_file")};
   Narrator narrator(assignment);
   narrator.Attend(options);
   if (!FlagMember(assignment.task, "follows")) return narrator.Outcome(feed.Run(options).verdict(), feed.feed());

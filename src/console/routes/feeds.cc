@@ -35,7 +35,7 @@ Result<JsonValue> ShowFeed(Call& call) {
       FROM feeds x JOIN users u ON u.id = x.owner_id WHERE x.id = :id)", kFeedColumns)));
   for (const JsonValue& used : TRY(ReferencesOfFeed(call.db, call.Number("id")))) {
     JsonValue& part = feed[TextMember(used, "part")];
-    (part.is_array() ? part.emplace_back() : part) = {{"id", used["id"]}, {"version", used["version"]}};
+    (part.is_array() ? part.emplace_back() : part) = JsonValue{{"id", used["id"]}, {"version", used["version"]}};
   }
   return feed;
 }

@@ -71,6 +71,7 @@ Result<JsonValue> UploadToFeed(Call& call) {
       {{"kind", "deliver"}, {"upload", upload}, {"replace", FlagMember(call.args, "replace")}});
   ARROW_RETURN_NOT_OK(call.console.uploads.Remove(call.db, upload["id"]) & delivered.status());
   if (FlagMember(*delivered, "exists")) return Failure(Http::kConflict, "The feed's source has a file of that name.");
+  feed["options"]["whole_file"] = TextMember(*delivered, "path");
   JsonValue run;
   ARROW_RETURN_NOT_OK(call.db.Transact([&]() -> Status {
     if (TRY(call.Any("SELECT 1 FROM runs WHERE feed_id = :id AND status = 'running' AND trigger = 'continuous' AND NOT cancelling")))

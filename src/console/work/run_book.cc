@@ -10,7 +10,7 @@ namespace flatbed::console {
 
 Result<int64_t> RunBook::Queue(const JsonValue& run) {
   const std::string trigger = TextMember(run, "trigger");
-  if (trigger == "schedule" || trigger == "upload") {
+  if (trigger == "schedule") {
     const JsonValue waiting = TRY(db_.Row("SELECT id FROM runs WHERE feed_id = :feed_id AND status = 'queued'", run));
     if (!waiting.is_null()) return waiting["id"].get<int64_t>();
   }

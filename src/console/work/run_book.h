@@ -15,8 +15,8 @@ class RunBook {
   // `url` is the console's, for links in mail.
   RunBook(Db& db, std::string url) : db_(db), url_(std::move(url)) {}
 
-  // `run` has a `feed_id` and a `trigger`, and may have `started_by`, `options` and `job_run_id`. A schedule or
-  // an upload shares a run that already waits. The result is the id.
+  // `run` has a `feed_id` and a `trigger`, and may have `started_by`, `options` and `job_run_id`. A schedule
+  // shares a run that already waits. The result is the id.
   Result<int64_t> Queue(const JsonValue& run);
   // An empty message keeps the one that the run has. Its job goes on.
   Status End(int64_t run, std::string_view status, const std::string& message);
