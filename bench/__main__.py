@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from bench import flatbed, formats, memory, report, shapes
+from bench.console import Console
 from bench.databases_in import DatabasesIn
 from bench.databases_out import DatabasesOut
 from bench.features import Comparison, Features
@@ -29,6 +30,7 @@ _LOADS: dict[str, Callable[[int, Path, Path, int, int], "_Load"]] = {
     "feeds": Feeds,
     "replication": Replication,
     "stores": Stores,
+    "console": Console,
 }
 _PAIRS = [f"{given}-{wanted}" for given, wanted in formats.JOBS]
 _MEMORY_PERCENTS = (30, 300)  # of --size

@@ -39,7 +39,7 @@ def sections(
     if pairs:
         yield from _leads("Other formats", pairs)
     if loads:
-        yield from _leads("Databases and feeds", loads)
+        yield from _leads("Databases, feeds, stores and the console", loads)
     if peaks:
         yield from _memory(peaks)
 

@@ -1,11 +1,14 @@
+from pathlib import Path
+
 import pytest
 import servers
 
 from databases import SqliteDatabase, new_database
 
-pytest.register_assert_rewrite("harness", "replication")
+pytest.register_assert_rewrite("console", "harness", "replication")
 
 import stores  # noqa: E402 (it imports harness)
+from console import serving  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -66,3 +69,17 @@ def store(request, in_empty_folder):
     """The connection `box`, to an empty folder. `on_stores` chooses among the kinds."""
     with stores.opened(request.param, request) as opened:
         yield opened
+
+
+@pytest.fixture
+def console(in_empty_folder):
+    """It has one project, and its own agent may use the folder files/."""
+    Path("files").mkdir()
+    with serving() as started:
+        started.set_up().admin.allow("files")
+        yield started
+
+
+@pytest.fixture
+def admin(console):
+    return console.admin
