@@ -56,9 +56,10 @@ target_compile_definitions(flatbed_base PUBLIC FLATBED_VERSION="${PROJECT_VERSIO
 foreach(layer definition feed cli)
   target_compile_options(flatbed_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
-# These spend their time in SQLite and on the network.
+# These spend their time in SQLite and on the network. GCC refuses the precompiled headers at -O1.
 foreach(layer agent console)
   target_compile_options(flatbed_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+  set_target_properties(flatbed_${layer} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endforeach()
 
 # Most of a file's time would go on these. The other layers reuse them.

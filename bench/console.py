@@ -91,7 +91,9 @@ class _Client:
         chance = random.Random(seed)
         while (start := time.perf_counter()) < until:
             kind, path = chance.choice(list(self.calls(chance).items()))
-            writer.write(f"GET /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nCookie: {self.headers['Cookie']}\r\n\r\n".encode())
+            writer.write(
+                f"GET /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nCookie: {self.headers['Cookie']}\r\n\r\n".encode()
+            )
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(head.split(b"Content-Length:")[1].split()[0]))
             if not head.startswith(b"HTTP/1.1 200") or (kind.startswith("list") and b'"id"' not in body):
@@ -109,7 +111,14 @@ def _administrator(data: Path) -> Iterator[_Client]:
             if not (link := next(filter(None, links), None)):
                 raise BenchError("the console did not start")
             admin = _Client(int(link[1]))
-            admin.send("POST", "/invitations/accept", token=link[2], password=_PASSWORD, name="admin", email="admin@example.com")
+            admin.send(
+                "POST",
+                "/invitations/accept",
+                token=link[2],
+                password=_PASSWORD,
+                name="admin",
+                email="admin@example.com",
+            )
             yield admin
         finally:
             server.terminate()
@@ -160,7 +169,9 @@ class Console(Section):
         times = []
         for yaml in [definition, ""] * self.runs:
             start = time.perf_counter()
-            preview = admin.send("POST", "/preview", sample={"project_id": 1, "location": str(large)}, yaml=yaml)
+            preview = admin.send(
+                "POST", "/preview", sample={"project_id": 1, "location": str(large)}, yaml=yaml
+            )
             times.append(time.perf_counter() - start)
             if len(preview["rows"]) != 50:
                 raise BenchError(f"the preview failed: {preview['failure']}")

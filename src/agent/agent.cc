@@ -9,10 +9,10 @@
 #include <map>
 #include <thread>
 
+#include "agent/private_folder.h"
 #include "agent/task.h"
 #include "base/limits.h"
 #include "feed/schedule/cron.h"
-#include "agent/private_folder.h"
 
 namespace flatbed::agent {
 namespace {
@@ -59,12 +59,9 @@ class Agent {
     std::array<char, HOST_NAME_MAX + 1> host{};
     gethostname(host.data(), HOST_NAME_MAX);
     const Result<Zone> zone = ZoneNamed("", "");
-    JsonValue hello = {{"host", host.data()},
-                       {"timezone", zone.ok() ? zone->name() : ""},
-                       {"version", FLATBED_VERSION},
-                       {"slots", std::max(2, options_.threads / 2)},
-                       {"tasks", JsonValue::array()},
-                       {"stopping", JsonValue::array()}};
+    JsonValue hello = {{"host", host.data()},         {"timezone", zone.ok() ? zone->name() : ""},
+                       {"version", FLATBED_VERSION},  {"slots", std::max(2, options_.threads / 2)},
+                       {"tasks", JsonValue::array()}, {"stopping", JsonValue::array()}};
     const std::scoped_lock lock(mutex_);
     for (const auto& [id, each] : tasks_) {
       hello["tasks"].push_back(id);

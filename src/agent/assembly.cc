@@ -1,12 +1,13 @@
 #include "agent/assembly.h"
 
 #include "base/text.h"
-#include "base/uri.h"
 #include "definition/apply.h"
 #include "definition/complete.h"
 #include "definition/load.h"
 #include "definition/secrets.h"
 #include "expressions/parser.h"
+#include "formats/fixed/ruler.h"
+#include "values/time_pattern.h"
 
 namespace flatbed::agent {
 namespace {
@@ -122,8 +123,15 @@ Status CheckDefinition(const JsonValue& definition) {
   Definition parsed;
   ARROW_RETURN_NOT_OK(ApplyMap(TRY(KeysOf(definition)), parsed));
   for (const Rule& rule : parsed.rules) ARROW_RETURN_NOT_OK(CheckSyntax(rule.check, rule.place));
+  const Encoding encoding = TRY(Encoding::Of(parsed));
   // Without a format, the rest depends on the file.
-  return parsed.format.empty() ? Status::OK() : Complete(parsed);
+  if (parsed.format.empty()) return Status::OK();
+  ARROW_RETURN_NOT_OK(Complete(parsed));
+  for (const Field* field : parsed.AllFields()) {
+    if (!field->pattern.empty()) ARROW_RETURN_NOT_OK(AtField(*field, TimePattern::Compile(*field).status()));
+  }
+  const bool has_ruler = parsed.format == "fixed" && parsed.records.empty();
+  return has_ruler ? Ruler::Make(parsed.fields, parsed, encoding).status() : Status::OK();
 }
 
 Status CheckStep(const JsonValue& step) {
@@ -149,7 +157,8 @@ Result<Feed> AssembleFeed(const JsonValue& plan, const std::string& folder) {
   Feed feed = TRY(FeedOf(keys, name));
   feed.folder = folder;
   const JsonValue& secrets = MemberOf(plan, "secrets");
-  for (const auto& [side, end] : {std::pair<std::string, FeedEnd*>("source", &feed.source), {"target", &feed.target}}) {
+  for (const auto& [side, end] :
+       {std::pair<std::string, FeedEnd*>("source", &feed.source), {"target", &feed.target}}) {
     if (!end->definition_file.empty())
       return Mistake("{}: a definition is picked from those that are published", feed.PlaceOf(side));
     end->keys = TRY(OverDefinition(end->keys, MemberOf(plan, side + "_definition")));

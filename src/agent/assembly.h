@@ -1,5 +1,5 @@
-// The console's documents, put together into what the library runs. A document is {name, yaml}, and a step also
-// has its kind. Nothing here reads a file or the environment. Every failure is a mistake with its place.
+// The console's documents, put together into what the library runs. A document is {name, yaml}, and a step
+// also has its kind. Nothing here reads a file or the environment. Every failure is a mistake with its place.
 #pragma once
 
 #include <string>

@@ -2,10 +2,9 @@
 
 #include <sys/stat.h>
 
-#include <cstdlib>
-
 #include "base/formatted.h"
 #include "base/text.h"
+#include "base/user_folders.h"
 #include "feed/route.h"
 #include "feed/state.h"
 #include "stores/local/local_store.h"
@@ -13,14 +12,7 @@
 namespace flatbed::agent {
 
 Result<PrivateFolder> PrivateFolder::Claim(const std::string& stated, std::string_view name) {
-  std::string path = stated;
-  if (path.empty()) {
-    const char* const data = std::getenv("XDG_DATA_HOME");
-    const char* const home = std::getenv("HOME");
-    const bool has_data = data != nullptr && *data != '\0';
-    if (!has_data && home == nullptr) return Mistake("there is no home folder; state --data");
-    path = has_data ? Formatted("{}/flatbed/{}", data, name) : Formatted("{}/.local/share/flatbed/{}", home, name);
-  }
+  const std::string path = stated.empty() ? (DataFolder() / name).string() : stated;
   // A folder that has other uses keeps its permissions. What is kept in it has its own.
   const bool is_in_use = TRY(LocalStore()->Has(path)) && !TRY(LocalStore()->List(path)).empty();
   if (!is_in_use) ARROW_RETURN_NOT_OK(MakePrivateFolder(path));
@@ -30,12 +22,14 @@ Result<PrivateFolder> PrivateFolder::Claim(const std::string& stated, std::strin
   return folder;
 }
 
-Result<std::vector<std::string>> FoldersApartFrom(const std::string& own, std::span<const std::string> folders) {
+Result<std::vector<std::string>> FoldersApartFrom(const std::string& own,
+                                                  std::span<const std::string> folders) {
   std::vector<std::string> resolved;
   for (const std::string& folder : folders) {
     const std::string& path = resolved.emplace_back(LocalStore()->Resolved(folder));
     if (LiesWithin(own, path) || LiesWithin(path, own))
-      return Mistake("the folder {} cannot be allowed, since it overlaps Flatbed's own data", Printable(folder));
+      return Mistake("the folder {} cannot be allowed, since it overlaps Flatbed's own data",
+                     Printable(folder));
   }
   return resolved;
 }

@@ -20,7 +20,8 @@ struct PrivateFolder {
 };
 
 // The folders as they are now, through any links. One that overlaps `own` is a mistake.
-Result<std::vector<std::string>> FoldersApartFrom(const std::string& own, std::span<const std::string> folders);
+Result<std::vector<std::string>> FoldersApartFrom(const std::string& own,
+                                                  std::span<const std::string> folders);
 
 Status MakePrivateFolder(const std::string& path);
 // Nothing if it is absent.

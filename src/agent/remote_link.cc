@@ -17,7 +17,10 @@ class RemoteLink final : public Link {
  public:
   explicit RemoteLink(const RemoteConsole& console)
       : url_(console.url),
-        client_({.url = console.url, .ca_file = console.ca_file, .timeout = std::chrono::seconds(20), .retries = 0}) {}
+        client_({.url = console.url,
+                 .ca_file = console.ca_file,
+                 .timeout = std::chrono::seconds(20),
+                 .retries = 0}) {}
 
   void set_key(std::string key) { key_ = std::move(key); }
 
@@ -63,7 +66,8 @@ class RemoteLink final : public Link {
 Result<std::unique_ptr<Link>> LinkTo(const RemoteConsole& console, const std::string& data_folder) {
   const std::optional<UrlParts> url = UrlParts::Of(console.url);
   if (!url || (url->scheme != "https" && (url->scheme != "http" || !IsLoopback(url->host()))))
-    return Mistake("--server needs an https:// address, since tasks hold secrets; http:// is for this machine");
+    return Mistake(
+        "--server needs an https:// address, since tasks hold secrets; http:// is for this machine");
   auto link = std::make_unique<RemoteLink>(console);
   const std::string path = data_folder + "/enrolment.json";
   JsonValue enrolment = ParseJsonObject(TRY(ReadPrivateFile(path)).value_or("")).ValueOr({});
@@ -75,8 +79,10 @@ Result<std::unique_ptr<Link>> LinkTo(const RemoteConsole& console, const std::st
     ARROW_RETURN_NOT_OK(WritePrivateFile(path, JsonLine(enrolment)));
   }
   if (TextMember(enrolment, "server") != url->server) {
-    return Mistake("this agent is not enrolled at {}; add it there under Agents, and give its token as "
-                   "FLATBED_ENROLMENT_TOKEN", console.url);
+    return Mistake(
+        "this agent is not enrolled at {}; add it there under Agents, and give its token as "
+        "FLATBED_ENROLMENT_TOKEN",
+        console.url);
   }
   link->set_key(TextMember(enrolment, "key"));
   return link;

@@ -22,8 +22,8 @@ using namespace std::chrono_literals;
 constexpr size_t kLargestEvent = 8 * kMiB;
 
 // None of the agent's credentials, which libraries would use unasked.
-std::vector<std::string> EnvironmentOfWorker(const std::string& scratch) {
-  std::vector<std::string> environment = {"HOME=" + scratch, "TMPDIR=" + scratch};
+std::vector<std::string> EnvironmentOfWorker(const std::string& scratch, const std::string& cache) {
+  std::vector<std::string> environment = {"HOME=" + scratch, "TMPDIR=" + scratch, "XDG_CACHE_HOME=" + cache};
   for (const char* const name :
        {"PATH", "TZ", "SSL_CERT_FILE", "http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY",
         "KRB5_CONFIG", "KRB5CCNAME", "JAVA_HOME", "HADOOP_HOME", "HADOOP_CONF_DIR", "CLASSPATH",
@@ -33,7 +33,9 @@ std::vector<std::string> EnvironmentOfWorker(const std::string& scratch) {
   return environment;
 }
 
-bool IsOneStep(std::string_view name) { return !name.empty() && name != "." && name != ".." && !name.contains('/'); }
+bool IsOneStep(std::string_view name) {
+  return !name.empty() && name != "." && name != ".." && !name.contains('/');
+}
 
 }  // namespace
 
@@ -55,6 +57,9 @@ Status Task::Prepare(Link& link, const std::string& scratch) {
   JsonValue& allowed = task_["allowed"];
   allowed["folders"] = TRY(FoldersApartFrom(own_, TextsMember(allowed, "folders")));
   task_["folder"] = task_["scratch"] = scratch;
+  // It has copies of git repositories, to which another project may have no key.
+  task_["cache"] = Formatted("{}/cache/{}", data_folder_, NumberMember(task_, "project"));
+  ARROW_RETURN_NOT_OK(MakePrivateFolder(task_["cache"]));
   if (const std::string feed = TextMember(task_, "feed"); IsOneStep(feed)) {
     task_["folder"] = Formatted("{}/feeds/{}", data_folder_, feed);
     ARROW_RETURN_NOT_OK(MakePrivateFolder(task_["folder"]));
@@ -69,12 +74,15 @@ Status Task::Prepare(Link& link, const std::string& scratch) {
 
 Result<JsonValue> Task::Supervise(const std::string& scratch, const std::function<void(JsonValue)>& tell) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return SystemFailure("make", "a socket");
-  Result<ChildProcess> worker = ChildProcess::Start(
-      {.arguments = {"/proc/self/exe", "worker"},
-       .descriptors = {{STDOUT_FILENO, STDERR_FILENO}, {STDERR_FILENO, STDERR_FILENO}, {kWireDescriptor, ends[1]}},
-       .folder = scratch,
-       .environment = EnvironmentOfWorker(scratch)});
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return SystemFailure("make", "a socket");
+  Result<ChildProcess> worker =
+      ChildProcess::Start({.arguments = {"/proc/self/exe", "worker"},
+                           .descriptors = {{STDOUT_FILENO, STDERR_FILENO},
+                                           {STDERR_FILENO, STDERR_FILENO},
+                                           {kWireDescriptor, ends[1]}},
+                           .folder = scratch,
+                           .environment = EnvironmentOfWorker(scratch, task_["cache"])});
   close(ends[1]);
   {
     const std::scoped_lock lock(mutex_);

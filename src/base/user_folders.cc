@@ -22,4 +22,8 @@ std::filesystem::path CacheFolder() {
   return FolderInVariable("XDG_CACHE_HOME", HomeFolder() / ".cache") / "flatbed";
 }
 
+std::filesystem::path DataFolder() {
+  return FolderInVariable("XDG_DATA_HOME", HomeFolder() / ".local/share") / "flatbed";
+}
+
 }  // namespace flatbed

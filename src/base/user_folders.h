@@ -7,8 +7,9 @@ namespace flatbed {
 
 // The root if HOME is not set.
 std::filesystem::path HomeFolder();
-// Flatbed's own, within XDG_CONFIG_HOME and XDG_CACHE_HOME.
+// Flatbed's own, within XDG_CONFIG_HOME, XDG_CACHE_HOME and XDG_DATA_HOME.
 std::filesystem::path ConfigFolder();
 std::filesystem::path CacheFolder();
+std::filesystem::path DataFolder();
 
 }  // namespace flatbed

@@ -4,9 +4,9 @@
 
 #include <iostream>
 
+#include "agent/work/worker.h"
 #include "cli/commands.h"
 #include "cli/connection_commands.h"
-#include "agent/work/worker.h"
 #include "cli/console_commands.h"
 #include "cli/diagnostics.h"
 #include "cli/feed_commands.h"
@@ -152,19 +152,23 @@ CLI::App& AddFeedCommand(CLI::App& app, const char* name, const char* help, Feed
 }
 
 CLI::App& AddServe(CLI::App& app, console::ServeOptions& options) {
-  CLI::App& serve = *app.add_subcommand("serve", "Start the console: definitions, feeds and runs in the browser");
+  CLI::App& serve =
+      *app.add_subcommand("serve", "Start the console: definitions, feeds and runs in the browser");
   serve.add_option("--data", options.data, "Default: ~/.local/share/flatbed/console")->type_name("DIR");
   console::SiteOptions& site = options.site;
   serve.add_option("--listen", site.listen, "Default: 127.0.0.1:8420")->type_name("HOST:PORT");
   serve.add_option("--url", site.url, "The https:// address that users type")->type_name("URL");
-  CLI::Option* key = serve.add_option("--tls-key", site.key, "The certificate's key, in PEM")->type_name("FILE");
+  CLI::Option* key =
+      serve.add_option("--tls-key", site.key, "The certificate's key, in PEM")->type_name("FILE");
   key->needs(serve.add_option("--tls-cert", site.certificate, "The certificate and its chain, in PEM")
                  ->type_name("FILE")
                  ->needs(key));
   serve.add_option("--proxy", site.proxy, "The IP address of a proxy that ends TLS; no other may call")
       ->type_name("ADDRESS");
-  serve.add_option_function<int>("--agent-timeout", [&](int seconds) { options.agent_timeout = std::chrono::seconds(seconds); },
-                                 "After how long a silent agent is lost. Default: 30")
+  serve
+      .add_option_function<int>(
+          "--agent-timeout", [&](int seconds) { options.agent_timeout = std::chrono::seconds(seconds); },
+          "After how long a silent agent is lost. Default: 30")
       ->type_name("SECONDS")
       ->check(CLI::Range(1, 86'400).description(""));
   serve.add_option("--reset-password", options.reset_password, "Print a link that sets this user's password")
@@ -173,12 +177,15 @@ CLI::App& AddServe(CLI::App& app, console::ServeOptions& options) {
 }
 
 CLI::App& AddAgent(CLI::App& app, agent::RemoteConsole& console, std::string& data) {
-  CLI::App& agent = *app.add_subcommand("agent", "Work for a console, near the data")
-                         ->footer("The first start needs the token from the console's Agents page:\n"
-                                  "  FLATBED_ENROLMENT_TOKEN=... flatbed agent --server https://flatbed.example.com");
+  CLI::App& agent =
+      *app.add_subcommand("agent", "Work for a console, near the data")
+           ->footer(
+               "The first start needs the token from the console's Agents page:\n"
+               "  FLATBED_ENROLMENT_TOKEN=... flatbed agent --server https://flatbed.example.com");
   agent.add_option("--server", console.url, "The console")->type_name("URL")->required();
   agent.add_option("--data", data, "Default: ~/.local/share/flatbed/agent")->type_name("DIR");
-  agent.add_option("--ca-file", console.ca_file, "The authority by which the console is checked")->type_name("FILE");
+  agent.add_option("--ca-file", console.ca_file, "The authority by which the console is checked")
+      ->type_name("FILE");
   return agent;
 }
 
@@ -291,7 +298,8 @@ int RunCommandLine(int argc, char** argv) {
   app.footer(kMainHelp);
 
   // An unset shell variable must not pass for an option that was left out.
-  for (CLI::App* command : {&copy, &check, &infer, &preview, &ls, &run, &status, &verify, &reset, &serve, &agent}) {
+  for (CLI::App* command :
+       {&copy, &check, &infer, &preview, &ls, &run, &status, &verify, &reset, &serve, &agent}) {
     for (CLI::Option* option :
          command->get_options([](CLI::Option* each) { return each->get_expected_max() > 0; })) {
       option->check(

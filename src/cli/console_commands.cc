@@ -25,7 +25,10 @@ ExitStatus ServeConsole(console::ServeOptions options) {
   options.threads = AvailableThreads();
   options.on_note = TellOperator;
   options.on_ready = [](const std::string& url, const std::string& link) {
-    Tell("The console is at " + url + '\n' + (link.empty() ? "" : "Set an administrator's password by this link, which works once:\n  " + link + '\n'));
+    Tell("The console is at " + url + '\n' +
+         (link.empty()
+              ? ""
+              : "Set an administrator's password by this link, which works once:\n  " + link + '\n'));
   };
   return Conclude(console::Serve(options, StopGentlyOnSignal()));
 }

@@ -48,7 +48,8 @@ std::jthread Every(std::chrono::milliseconds period, Console& console,
       const Result<std::shared_ptr<Db>> db = console.catalogue.Borrow();
       const Status status = db.ok() ? chore(**db, stop) : db.status();
       if (!status.ok() && std::exchange(told, status.message()) != status.message()) console.note(told);
-    } while (!std::condition_variable_any().wait_for(lock, stop, period, [&] { return stop.stop_requested(); }));
+    } while (
+        !std::condition_variable_any().wait_for(lock, stop, period, [&] { return stop.stop_requested(); }));
   });
 }
 
@@ -57,8 +58,10 @@ Result<std::string> WelcomeLink(Console& console, const std::string& email) {
   const auto db = TRY(console.catalogue.Borrow());
   JsonValue holder = JsonValue::object();
   if (!email.empty()) {
-    holder = TRY(db->Row("SELECT id AS user_id FROM users WHERE email = :email AND NOT disabled", {{"email", email}}));
-    if (holder.is_null()) return Mistake("--reset-password: no active user has the address {}", Quoted(email));
+    holder = TRY(
+        db->Row("SELECT id AS user_id FROM users WHERE email = :email AND NOT disabled", {{"email", email}}));
+    if (holder.is_null())
+      return Mistake("--reset-password: no active user has the address {}", Quoted(email));
   } else if (TRY(db->Any("SELECT 1 FROM users"))) {
     return "";
   }
@@ -76,7 +79,8 @@ Status Serve(const ServeOptions& options, const std::stop_token& stop) {
   Listener listener = TRY(Listener::Bind(site.listen()));
   site.NoteBound(listener.port());
   Dispatcher dispatcher(vault, site.url(), options.agent_timeout);
-  Console console{folder.path, site, vault, *catalogue, dispatcher, Uploads(folder.path + "/uploads"), options.on_note};
+  Console console{folder.path,    site, vault, *catalogue, dispatcher, Uploads(folder.path + "/uploads"),
+                  options.on_note};
   const std::string link = TRY(WelcomeLink(console, options.reset_password));
 
   const std::array<std::jthread, 4> threads = {

@@ -123,8 +123,8 @@ class FileFeed {
   Result<Content> ContentOf(const Arrival& arrival, const Entry* older) {
     const auto hashed = hashed_.find(arrival.facts.name);
     // A changed file that could be continued is compared with the old one each time.
-    const bool needs_reading =
-        older != nullptr && (feed_.on_changed == OnChanged::kAppend || older->is_to_go || IsAnswered(arrival));
+    const bool needs_reading = older != nullptr && (feed_.on_changed == OnChanged::kAppend ||
+                                                    older->is_to_go || IsAnswered(arrival));
     if (hashed != hashed_.end() && hashed->second.version == arrival.facts.version && !needs_reading)
       return Content{.facts = hashed->second};
     Result<Content> content =

@@ -27,6 +27,15 @@ def eventually(find):
     return found
 
 
+def login_at(url):
+    """The keys and secrets of a connection to PostgreSQL."""
+    password = urlsplit(url).password
+    return {
+        "keys": {"type": "postgresql", "url": url.replace(f":{password}@", "@")},
+        "secrets": {"password": password},
+    }
+
+
 class Client:
     """Nobody, until it has headers."""
 
@@ -94,7 +103,9 @@ class Client:
         return self.post(f"{path}/publish", revision=saved["revision"])
 
     def feed(self, keys, /, **more):
-        return self.post("/feeds", **{"project_id": 1, "name": "payroll", "agent_id": 1, "yaml": json.dumps(keys)} | more)
+        return self.post(
+            "/feeds", **{"project_id": 1, "name": "payroll", "agent_id": 1, "yaml": json.dumps(keys)} | more
+        )
 
     def upload(self, feed, name, text, expect=200, **query):
         path = f"/feeds/{feed['id']}/files?{urlencode({'name': name} | query)}"
@@ -110,9 +121,15 @@ class Client:
     def load(self, feed, name, text):
         return self.ended(self.upload(feed, name, text)["run_id"])
 
+    def connect(self, database, name="hr"):
+        """Makes a connection to that database of PostgreSQL."""
+        return self.post("/connections", name=name, projects=[1], **login_at(database.url))
+
     def allow(self, *folders, hosts=(), commands=(), agent=1):
         folders = [str(Path(folder).resolve()) for folder in folders]
-        self.put(f"/agents/{agent}", name=f"agent {agent}", folders=folders, hosts=[*hosts], commands=[*commands])
+        self.put(
+            f"/agents/{agent}", name=f"agent {agent}", folders=folders, hosts=[*hosts], commands=[*commands]
+        )
 
 
 class Process:
@@ -123,7 +140,9 @@ class Process:
 
     def launch(self, *args, env=None):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(command(*args), stdout=log, stderr=log, env=os.environ | (env or {}))
+            self.process = subprocess.Popen(
+                command(*args), stdout=log, stderr=log, env=os.environ | (env or {})
+            )
 
     def kill(self):
         self.process.kill()
@@ -145,7 +164,9 @@ class Console(Process):
         """On the same port as before. `link` is the token that it has printed, if any."""
         before = len(self.log.read_text()) if self.log.exists() else 0
         listen = ("--listen", f"127.0.0.1:{self.port}")
-        self.launch("serve", "--data", self.data, *listen, *self.args, *more, env={"SERVER_SECRET": "hunter2"})
+        self.launch(
+            "serve", "--data", self.data, *listen, *self.args, *more, env={"SERVER_SECRET": "hunter2"}
+        )
 
         def announced():
             assert self.process.poll() is None, self.log.read_text()
@@ -201,7 +222,10 @@ def serving(*args, **keys):
 class Agent(Process):
     def __init__(self, console, name, args):
         super().__init__(name)
-        self.console, self.args = console, ("agent", "--server", console.url, "--data", Path(name).resolve(), *args)
+        self.console, self.args = (
+            console,
+            ("agent", "--server", console.url, "--data", Path(name).resolve(), *args),
+        )
         added = console.admin.post("/agents", name=name)
         self.id, self.token = added["id"], added["token"]
 
@@ -226,4 +250,7 @@ def enrolled(console, *args, name="near"):
 def to_sqlite(source="uploads/", **keys):
     """The keys of a feed to files/data.db."""
     source = {"location": source} | keys.pop("reading", {})
-    return {"source": source, "target": {"location": str(Path("files/data.db").resolve()), "table": "pay"}} | keys
+    return {
+        "source": source,
+        "target": {"location": str(Path("files/data.db").resolve()), "table": "pay"},
+    } | keys

@@ -7,9 +7,10 @@ import time
 from pathlib import Path
 
 import pytest
-from console import enrolled, eventually, to_sqlite
 from harness import flatbed, write
 from inbox import GOOD, loaded
+
+from console import enrolled, eventually, to_sqlite
 
 ROWS = [(number,) for number in range(1, 7)]
 
@@ -25,18 +26,21 @@ def stalled_run(admin, postgresql, agent):
     for number in (1, 3, 5):
         write(f"files/{number}.csv", f"id\n{number}\n{number + 1}\n")
     admin.allow("files", hosts=["127.0.0.1"], agent=agent)
-    admin.feed(feed_to(postgresql), agent_id=agent)
+    admin.feed(feed_to(admin, postgresql), agent_id=agent)
     with postgresql.connect() as holder:
         holder.execute("select pg_advisory_lock(1)")
         run = admin.post("/feeds/1/runs")["id"]
-        eventually(lambda: holder.execute("select 1 from pg_locks where objid = 1 and not granted").fetchone())
+        eventually(
+            lambda: holder.execute("select 1 from pg_locks where objid = 1 and not granted").fetchone()
+        )
         eventually(lambda: admin.get(f"/runs/{run}")["rows_written"] == 2)
         yield run
 
 
-def feed_to(postgresql):
+def feed_to(admin, postgresql):
+    admin.connect(postgresql)
     source = {"location": f"{Path('files').resolve()}/", "settle": "0s"}
-    return {"source": source, "target": {"location": postgresql.url, "table": "pay"}}
+    return {"source": source, "target": {"connection": "hr", "table": "pay"}}
 
 
 def history(admin):
@@ -50,7 +54,11 @@ def test_an_agent_enrols_once_and_works_near_the_data(console, admin):
     console.start("--agent-timeout", 3)
     with enrolled(console) as agent:
         assert (agent.shown()["timezone"], agent.shown()["host"] != "") == ("Asia/Tokyo", True)
-        asked = {"project_id": 1, "agent_id": agent.id, "location": str(Path(write("files/a.csv", GOOD)).resolve())}
+        asked = {
+            "project_id": 1,
+            "agent_id": agent.id,
+            "location": str(Path(write("files/a.csv", GOOD)).resolve()),
+        }
         assert "outside the folders" in admin.post("/preview", sample=asked, yaml="")["failure"]
         admin.allow("files", agent=agent.id)
         assert len(admin.post("/preview", sample=asked, yaml="")["rows"]) == 2
@@ -62,7 +70,10 @@ def test_an_agent_enrols_once_and_works_near_the_data(console, admin):
         assert "own data" in admin.post("/browse", 422, **asked)
 
         spent = {"FLATBED_ENROLMENT_TOKEN": agent.token}
-        assert "has been used" in flatbed("agent", "--server", console.url, "--data", "other", status=2, env=spent).stderr
+        assert (
+            "has been used"
+            in flatbed("agent", "--server", console.url, "--data", "other", status=2, env=spent).stderr
+        )
         assert agent.stop() == 0
         eventually(lambda: agent.shown()["health"] == "offline")
         assert "offline" in admin.post("/browse", 503, **asked)
@@ -74,7 +85,10 @@ def test_an_agent_enrols_once_and_works_near_the_data(console, admin):
 
 
 def test_an_agent_sends_no_secret_in_the_clear():
-    assert "needs an https://" in flatbed("agent", "--server", "http://flatbed.example", "--data", "a", status=2).stderr
+    assert (
+        "needs an https://"
+        in flatbed("agent", "--server", "http://flatbed.example", "--data", "a", status=2).stderr
+    )
 
 
 def test_a_run_shows_its_progress_and_is_cancelled(admin, postgresql):
@@ -127,7 +141,9 @@ def test_another_agent_takes_over_from_one_that_only_seems_dead(console, admin, 
                 assert admin.ended(run)["status"] == "lost"
                 admin.allow("files", hosts=["127.0.0.1"])
                 feed = admin.get("/feeds/1")
-                admin.put("/feeds/1", revision=feed["revision"], name=feed["name"], yaml=feed["yaml"], agent_id=1)
+                admin.put(
+                    "/feeds/1", revision=feed["revision"], name=feed["name"], yaml=feed["yaml"], agent_id=1
+                )
             admin.ended(run + 1)
         finally:
             agent.process.send_signal(signal.SIGCONT)
@@ -142,7 +158,7 @@ def test_kills_at_random_moments_load_each_row_once(console, admin, postgresql, 
     chance = random.Random(victim)
     with enrolled(console) as agent:
         admin.allow("files", hosts=["127.0.0.1"], agent=(near := 1 if victim == "console" else agent.id))
-        admin.feed(feed_to(postgresql), agent_id=near)
+        admin.feed(feed_to(admin, postgresql), agent_id=near)
         for round_ in range(25):
             for number in range(20 * round_, 20 * round_ + 20):
                 Path(write("upload", f"id\n{number}\n")).rename(f"files/{number}.csv")

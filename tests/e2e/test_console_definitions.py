@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 import servers
 import yaml
-from console import FIELDS, to_sqlite
 from harness import flatbed, write
 from inbox import loaded
+
+from console import FIELDS, to_sqlite
 
 
 def cells(preview):
@@ -38,7 +39,9 @@ def test_a_preview_explains_bad_cells_and_hides_sensitive_ones(admin):
     assert [row["cells"][0]["severity"] for row in preview["rows"]] == [None, "error"]
     assert [(each["line"], each["field"], each["value"]) for each in preview["problems"]] == [(3, "id", "x")]
     assert "20" not in str(preview)
-    assert "definition:1: unknown key" in admin.post("/preview", sample=sample, yaml="delimter: ';'")["failure"]
+    assert (
+        "definition:1: unknown key" in admin.post("/preview", sample=sample, yaml="delimter: ';'")["failure"]
+    )
     latin = admin.post("/preview", sample=admin.sample("b.csv", b"id,name\n1,\xc5se\n"), yaml="")
     assert "encoding: " in str(latin) and "--in" not in str(latin)
 
@@ -55,7 +58,9 @@ def test_a_draft_is_kept_however_wrong_and_published_only_when_right(admin):
     assert admin.post("/definitions/1/publish", 422, revision=1) == draft["problem"]
     assert admin.items("/definitions", published="true") == []
     assert "not published" in admin.feed(to_sqlite(), expect=422, source_definition={"id": 1})
-    assert "Publish the definition" in admin.post("/steps", 422, kind="filter", definition_id=1, name="a", yaml="")
+    assert "Publish the definition" in admin.post(
+        "/steps", 422, kind="filter", definition_id=1, name="a", yaml=""
+    )
     assert admin.republish(draft, FIELDS)["version"] == 1
 
 
@@ -63,7 +68,9 @@ def test_of_those_who_save_at_once_one_wins_and_the_rest_are_told(admin):
     admin.post("/definitions", name="pay", yaml="", projects=[1])
 
     def save(number):
-        return admin.send("PUT", "/definitions/1", {"revision": 1, "name": "pay", "yaml": f"# {number}"}).status
+        return admin.send(
+            "PUT", "/definitions/1", {"revision": 1, "name": "pay", "yaml": f"# {number}"}
+        ).status
 
     with ThreadPoolExecutor(8) as pool:
         statuses = list(pool.map(save, range(8)))
@@ -75,14 +82,23 @@ def test_of_those_who_save_at_once_one_wins_and_the_rest_are_told(admin):
 def test_a_run_records_the_version_that_it_used(admin):
     definition = admin.publish()
     follower = admin.feed(to_sqlite(), source_definition={"id": 1})
-    pinned = admin.feed(to_sqlite() | {"target": f"{Path('files').resolve()}/lake/"}, name="pinned", source_definition={"id": 1, "version": 1})
+    pinned = admin.feed(
+        to_sqlite() | {"target": f"{Path('files').resolve()}/lake/"},
+        name="pinned",
+        source_definition={"id": 1, "version": 1},
+    )
     admin.republish(definition, FIELDS + "rules: [{check: pay < 100}]")
-    admin.put("/definitions/1", revision=admin.get("/definitions/1")["revision"], name="pay", yaml="broken: [")
+    admin.put(
+        "/definitions/1", revision=admin.get("/definitions/1")["revision"], name="pay", yaml="broken: ["
+    )
     runs = [admin.load(feed, "a.csv", "id,pay\n1,500\n") for feed in (follower, pinned)]
     assert [(run["status"], run["versions"][0]["version"]) for run in runs] == [("refused", 2), ("ok", 1)]
     assert [each["number"] for each in admin.items("/definitions/1/versions")] == [2, 1]
     assert admin.get("/definitions/1/versions/1")["yaml"] == FIELDS
-    assert [(use["name"], use["version"]) for use in admin.items("/definitions/1/uses")] == [("payroll", None), ("pinned", 1)]
+    assert [(use["name"], use["version"]) for use in admin.items("/definitions/1/uses")] == [
+        ("payroll", None),
+        ("pinned", 1),
+    ]
     assert "in use" in admin.delete("/definitions/1", 409)
 
 
@@ -98,11 +114,19 @@ def test_steps_do_in_a_feed_what_their_preview_shows(admin):
     text = "id,pay\n1,10\n2,20\n3,300\n4,40\n"
     preview = admin.post("/preview", sample=admin.sample("a.csv", text), yaml=definition, steps=steps)
     assert cells(preview) == [["20", "240"], ["30", "3600"]]
-    ids = [{"id": admin.publish(step["yaml"], f"step {n}", "steps", kind=step["kind"], definition_id=1)["id"]} for n, step in enumerate(steps)]
+    ids = [
+        {"id": admin.publish(step["yaml"], f"step {n}", "steps", kind=step["kind"], definition_id=1)["id"]}
+        for n, step in enumerate(steps)
+    ]
     run = admin.load(admin.feed(to_sqlite(), source_definition={"id": 1}, steps=ids), "a.csv", text)
     assert (loaded("files/data.db"), run["rows_filtered"], len(run["versions"])) == ([20, 30], 2, 5)
-    assert [each["message"] for each in admin.items(f"/runs/{run['id']}/inputs")[0]["problems"]] == ["own", "high"]
-    assert "only one transformation" in admin.feed(to_sqlite(), name="b", expect=422, source_definition={"id": 1}, steps=ids[3:] * 2)
+    assert [each["message"] for each in admin.items(f"/runs/{run['id']}/inputs")[0]["problems"]] == [
+        "own",
+        "high",
+    ]
+    assert "only one transformation" in admin.feed(
+        to_sqlite(), name="b", expect=422, source_definition={"id": 1}, steps=ids[3:] * 2
+    )
     assert "source's definition" in admin.feed(to_sqlite(), name="b", expect=422, steps=ids)
 
 
@@ -124,7 +148,10 @@ def test_lists_come_in_pages(admin):
     while pages[-1]["next"]:
         pages.append(admin.get("/definitions", limit=2, after=pages[-1]["next"]))
     assert [[each["name"] for each in page["items"]] for page in pages] == [names[:2], names[2:4], names[4:]]
-    assert [[each["name"] for each in admin.items("/definitions", q=q)] for q in ("A_", "%")] == [["a_1"], ["c%"]]
+    assert [[each["name"] for each in admin.items("/definitions", q=q)] for q in ("A_", "%")] == [
+        ["a_1"],
+        ["c%"],
+    ]
     admin.get("/definitions", 400, limit=501)
     admin.get("/definitions", 400, after="x")
 
@@ -137,13 +164,21 @@ def test_the_browser_walks_folders_tables_and_git(admin, postgresql):
     files = Path("files").resolve()
     Path("files/repo/scripts").mkdir(parents=True)
     write("files/repo/scripts/a.csv", "id\n7\n")
-    git = [servers.PROGRAMS / "git", "-C", "files/repo", "-c", "user.name=t", "-c", "user.email=t@example.com"]
+    git = [
+        servers.PROGRAMS / "git",
+        "-C",
+        "files/repo",
+        "-c",
+        "user.name=t",
+        "-c",
+        "user.email=t@example.com",
+    ]
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "one"], ["tag", "v1"]):
         subprocess.run([*git, *words], check=True)
     postgresql.sql("create table pay as select 8 as id")
     admin.allow("files", hosts=["127.0.0.1"])
     admin.post("/connections", name="repo", keys={"type": "git", "url": f"{files}/repo"}, projects=[1])
-    admin.post("/connections", name="hr", keys={"type": "postgresql", "url": postgresql.url}, projects=[1])
+    admin.connect(postgresql)
 
     assert browse("") == [("folder", f"{files}/")]
     assert browse(f"{files}/") == [("folder", f"{files}/repo/")]
@@ -151,4 +186,6 @@ def test_the_browser_walks_folders_tables_and_git(admin, postgresql):
     assert browse("repo@v1:scripts/") == [("file", "repo@v1:scripts/a.csv")]
     assert browse("hr:") == [("table", "hr:public.pay")]
     for location, value in {"repo@v1:scripts/a.csv": "7", "hr:public.pay": "8"}.items():
-        assert cells(admin.post("/preview", sample={"project_id": 1, "location": location}, yaml="")) == [[value]]
+        assert cells(admin.post("/preview", sample={"project_id": 1, "location": location}, yaml="")) == [
+            [value]
+        ]

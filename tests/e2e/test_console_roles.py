@@ -46,8 +46,15 @@ class Project:
         self.console, self.admin, self.numbers = console, console.admin, itertools.count()
         admin = self.admin
         definition = admin.publish(FIELDS + "on_error: reject_rows\nmax_rejects: 5\n", name="classified")
-        step = admin.publish("filter: pay > 0", "classified", "steps", kind="filter", definition_id=definition["id"])
-        feed = admin.feed(to_sqlite(), name="classified", source_definition={"id": definition["id"]}, steps=[{"id": step["id"]}])
+        step = admin.publish(
+            "filter: pay > 0", "classified", "steps", kind="filter", definition_id=definition["id"]
+        )
+        feed = admin.feed(
+            to_sqlite(),
+            name="classified",
+            source_definition={"id": definition["id"]},
+            steps=[{"id": step["id"]}],
+        )
         self.ids = {
             "projects": 1,
             "definitions": definition["id"],
@@ -69,7 +76,11 @@ class Project:
         if route == "/projects/{}/members/{}":
             self.admin.post("/projects/1/members", email="spare@example.com", role="member")
             return route.format(1, self.ids["users"])
-        if "{}" in route and kind != "agent" and kind not in self.ids:
+        if (
+            "{}" in route
+            and kind != "agent"
+            and (kind not in self.ids or (method, kind) == ("DELETE", "feeds"))
+        ):
             return route.format(self.fresh(kind, caller))
         query = {"/uploads": "?project_id=1&name=a.csv", "/feeds/{}/files": f"?name={next(self.numbers)}.csv"}
         path = route.format(self.ids.get(kind, 1), 1) + query.get(route, "")
@@ -83,11 +94,21 @@ class Project:
             return content and b"id,pay\n"
         name = f"classified{next(self.numbers)}"
         values = {
-            **{"name": name, "email": f"{name}@example.com", "password": "wrong password", "current": "wrong"},
+            **{
+                "name": name,
+                "email": f"{name}@example.com",
+                "password": "wrong password",
+                "current": "wrong",
+            },
             **{"token": "none", "revision": 0, "project_id": 1, "agent_id": 1, "sample": self.sample},
             **{"yaml": json.dumps(to_sqlite()) if "feeds" in route else FIELDS, "location": "", "feeds": []},
             **{"kind": "filter", "definition_id": self.ids["definitions"], "timing": TIMING, "paused": False},
-            **{"keys": {"type": "local", "path": str(Path("files").resolve())}, "role": "member", "url": "", "from": ""},
+            **{
+                "keys": {"type": "local", "path": str(Path("files").resolve())},
+                "role": "member",
+                "url": "",
+                "from": "",
+            },
             **{"admin": False, "disabled": False, "folders": [], "hosts": [], "commands": []},
         }
         schema = content["application/json"]["schema"]
@@ -102,7 +123,11 @@ def test_every_route_as_every_role(console, admin):
     project = Project(console)
     elsewhere = admin.post("/projects", name="elsewhere")["id"]
     callers = {role: console.user(role, **{role: 1}) for role in CALLERS[2:-1]}
-    callers |= {"nobody": Client(console), "outsider": console.user("outsider", owner=elsewhere), "admin": admin}
+    callers |= {
+        "nobody": Client(console),
+        "outsider": console.user("outsider", owner=elsewhere),
+        "admin": admin,
+    }
 
     wrong = []
     # Signing out comes last.
@@ -123,15 +148,20 @@ def test_every_route_as_every_role(console, admin):
             if reply.status not in expected or leaks:
                 wrong.append((method, route, who, reply.status, reply.body[:200]))
         stated = operation["x-least-role"]
-        assert stated == {"nobody": "anybody", "outsider": "user", "admin": "administrator"}.get(least, least) or (
-            stated == "user" and least == "contributor"
-        )
+        assert stated == {"nobody": "anybody", "outsider": "user", "admin": "administrator"}.get(
+            least, least
+        ) or (stated == "user" and least == "contributor")
     assert wrong == []
 
 
 def test_lists_keep_to_the_projects_of_the_caller(console, admin):
     other = admin.post("/projects", name="other")["id"]
-    for name, sharing in {"ours": {"projects": [1]}, "theirs": {"projects": [other]}, "both": {"projects": [1, other]}, "all": {"all_projects": True}}.items():
+    for name, sharing in {
+        "ours": {"projects": [1]},
+        "theirs": {"projects": [other]},
+        "both": {"projects": [1, other]},
+        "all": {"all_projects": True},
+    }.items():
         admin.publish(name=name, **sharing)
         admin.post("/connections", name=name, keys={"type": "local", "path": "/data"}, **sharing)
     admin.post("/definitions", name="draft", yaml=FIELDS, projects=[1])
@@ -140,7 +170,11 @@ def test_lists_keep_to_the_projects_of_the_caller(console, admin):
     def editable(client, path, **query):
         return {each["name"]: each["can_edit"] for each in client.items(path, **query)}
 
-    assert editable(clerk, "/definitions") == editable(clerk, "/connections") == dict.fromkeys(["all", "both", "ours"], False)
+    assert (
+        editable(clerk, "/definitions")
+        == editable(clerk, "/connections")
+        == dict.fromkeys(["all", "both", "ours"], False)
+    )
     assert editable(author, "/definitions") == {"all": False, "both": False, "draft": True, "ours": True}
     assert editable(author, "/definitions", project=other) == {}
     assert editable(admin, "/definitions", project=other) == dict.fromkeys(["all", "both", "theirs"], True)
@@ -155,16 +189,25 @@ def test_only_an_administrator_shares(console, admin):
     for sharing in ({"all_projects": True}, {"projects": [1, other]}):
         assert "Only an administrator" in author.post("/definitions", 403, name="a", yaml="", **sharing)
     own = author.publish()
-    author.put(f"/definitions/{own['id']}", 403, revision=own["revision"], name="pay", yaml="", projects=[other])
+    author.put(
+        f"/definitions/{own['id']}", 403, revision=own["revision"], name="pay", yaml="", projects=[other]
+    )
 
 
 def test_a_feed_uses_nothing_of_another_project(console, admin):
     other = admin.post("/projects", name="other")["id"]
     theirs = admin.publish(projects=[other])
     Path("files/secret.csv").write_text("id,value\n1,hidden\n")
-    admin.post("/connections", name="vault", keys={"type": "local", "path": str(Path("files").resolve())}, projects=[other])
+    admin.post(
+        "/connections",
+        name="vault",
+        keys={"type": "local", "path": str(Path("files").resolve())},
+        projects=[other],
+    )
     author = console.user("author", contributor=1)
-    assert "not open to its project" in author.feed(to_sqlite(), expect=422, source_definition={"id": theirs["id"]})
+    assert "not open to its project" in author.feed(
+        to_sqlite(), expect=422, source_definition={"id": theirs["id"]}
+    )
     assert "no connection named" in author.feed(to_sqlite("vault:"), expect=422)
     preview = author.post("/preview", sample={"project_id": 1, "location": "vault:secret.csv"}, yaml="")
     assert "vault" in preview["failure"] and preview["rows"] == []
@@ -174,7 +217,9 @@ def test_a_feed_uses_nothing_of_another_project(console, admin):
 
 def test_a_member_sees_what_is_published_and_no_history(console, admin):
     definition = admin.publish()
-    admin.put(f"/definitions/{definition['id']}", revision=definition["revision"], name="pay", yaml="# unfinished")
+    admin.put(
+        f"/definitions/{definition['id']}", revision=definition["revision"], name="pay", yaml="# unfinished"
+    )
     admin.load(admin.feed(to_sqlite()), "a.csv", "id,pay\n1,1\n")
     clerk = console.user("clerk", member=1)
     assert clerk.get(f"/definitions/{definition['id']}")["yaml"] == FIELDS
@@ -191,14 +236,18 @@ def test_an_api_token_acts_as_its_user_until_either_ends(console, admin):
     clerk.delete(f"/tokens/{first['id']}")
     scripts[0].get("/projects", 401)
     assert len(scripts[1].items("/projects")) == 1
-    admin.put(f"/users/{clerk.user['id']}", name="clerk", email="clerk@example.com", admin=False, disabled=True)
+    admin.put(
+        f"/users/{clerk.user['id']}", name="clerk", email="clerk@example.com", admin=False, disabled=True
+    )
     for each in (scripts[1], clerk):
         each.get("/projects", 401)
     Client(console).post("/session", 401, email="clerk@example.com", password=PASSWORD)
 
 
 def test_the_last_administrator_stays(admin):
-    assert "one administrator" in admin.put("/users/1", 409, name="a", email="a@example.com", admin=False, disabled=False)
+    assert "one administrator" in admin.put(
+        "/users/1", 409, name="a", email="a@example.com", admin=False, disabled=False
+    )
     assert admin.get("/session")["user"]["admin"]
 
 
@@ -213,5 +262,7 @@ def test_the_audit_log_has_who_did_what(console, admin):
         ("author@example.com", "Publish a definition", "pay, version 1"),
         ("author@example.com", "Create a definition", "pay"),
     ]
-    assert [each["subject"] for each in admin.items("/audit", q="ROLE")] == ["author@example.com as contributor of General"]
+    assert [each["subject"] for each in admin.items("/audit", q="ROLE")] == [
+        "author@example.com as contributor of General"
+    ]
     assert all(re.fullmatch(r"127\.0\.0\.1", each["address"]) for each in admin.items("/audit"))

@@ -9,9 +9,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 import servers
-from console import FIELDS, eventually, to_sqlite
 from harness import write
 from inbox import BAD, GOOD, loaded
+
+from console import FIELDS, eventually, to_sqlite
 from stores import on_stores
 
 DATABASE = "files/data.db"
@@ -30,9 +31,17 @@ def test_a_refused_file_mails_the_owner_once(console, admin, mailpit):
     keys = to_sqlite(alerts={"email": ["ops@example.com"]})
     feed = author.feed(keys, source_definition={"id": author.publish()["id"]})
     run = author.load(feed, "june.csv", BAD)
-    assert (run["status"], run["trigger"], run["started_by"], loaded(DATABASE)) == ("refused", "upload", "author", [])
+    assert (run["status"], run["trigger"], run["started_by"], loaded(DATABASE)) == (
+        "refused",
+        "upload",
+        "author",
+        [],
+    )
     problems = author.items(f"/runs/{run['id']}/inputs")[0]["problems"]
-    assert [(each["line"], each["field"], each["code"]) for each in problems] == [(3, "pay", "mandatory"), (5, "pay", "mandatory")]
+    assert [(each["line"], each["field"], each["code"]) for each in problems] == [
+        (3, "pay", "mandatory"),
+        (5, "pay", "mandatory"),
+    ]
     assert [each["name"] for each in author.items("/feeds", trouble="true")] == ["payroll"]
     assert author.ended(author.post(f"/runs/{run['id']}/retry")["id"])["status"] == "refused"
 
@@ -59,11 +68,22 @@ def test_mail_waits_for_its_server(admin):
 def test_rejects_are_downloaded(admin):
     admin.publish(FIELDS + "on_error: reject_rows\nmax_rejects: 99%")
     bad = "".join(f"{number},{'x' * 1000}\n" for number in range(5000))
-    run = admin.load(admin.feed(to_sqlite(), source_definition={"id": 1}), "a.csv", "id,pay\n" + "1,1\n" * 100 + bad)
+    run = admin.load(
+        admin.feed(to_sqlite(), source_definition={"id": 1}), "a.csv", "id,pay\n" + "1,1\n" * 100 + bad
+    )
     assert (run["status"], run["rows_written"], run["rows_rejected"]) == ("ok_with_rejects", 100, 5000)
     reply = admin.send("GET", f"/runs/{run['id']}/inputs/1/rejects")
-    assert reply.body.decode() == "id,pay\n" + bad and reply.headers["Content-Disposition"].startswith("attachment")
+    assert reply.body.decode() == "id,pay\n" + bad and reply.headers["Content-Disposition"].startswith(
+        "attachment"
+    )
     assert json.loads(admin.get(f"/runs/{run['id']}/inputs/1/reasons").splitlines()[0])["line"] == 102
+
+
+def test_an_upload_is_whole_and_need_not_settle(admin):
+    Path("files/in").mkdir()
+    feed = admin.feed(to_sqlite(f"{Path('files/in').resolve()}/", settle="1h"))
+    assert admin.load(feed, "a.csv", "id,pay\n1,10")["rows_written"] == 1
+    assert "rename it" in admin.upload(feed, "b.csv.part", GOOD, 422)
 
 
 def test_held_files_are_resolved_one_by_one(admin):
@@ -72,12 +92,19 @@ def test_held_files_are_resolved_one_by_one(admin):
     def held():
         return {each["file"]: each["actions"] for each in admin.get("/feeds/1")["held"]}
 
-    assert [admin.load(feed, name, GOOD)["status"] for name in ("a.csv", "b.csv", "c.csv")] == ["ok", "refused", "refused"]
+    assert [admin.load(feed, name, GOOD)["status"] for name in ("a.csv", "b.csv", "c.csv")] == [
+        "ok",
+        "refused",
+        "refused",
+    ]
     assert held() == {"b.csv": ["skip", "load"], "c.csv": ["skip", "load"]}
     admin.run(feed, resolve={"file": "c.csv", "action": "load"})
     assert (list(held()), loaded(DATABASE)) == (["b.csv"], [1, 1, 2, 2])
     assert admin.run(feed, resolve={"file": "b.csv", "action": "skip"})["status"] == "ok"
-    for text, action, rows in [(GOOD + "3,30\n", "append", [1, 1, 2, 2, 3]), ("id,pay\n9,9\n", "supersede", [1, 2, 9])]:
+    for text, action, rows in [
+        (GOOD + "3,30\n", "append", [1, 1, 2, 2, 3]),
+        ("id,pay\n9,9\n", "supersede", [1, 2, 9]),
+    ]:
         admin.ended(admin.upload(feed, "a.csv", text, replace="true")["run_id"])
         assert held() == {"a.csv": ["append", "supersede"]}
         run = admin.run(feed, resolve={"file": "a.csv", "action": action})
@@ -110,12 +137,18 @@ def test_a_continuous_feed_makes_a_run_of_each_arrival(admin):
     feed = admin.feed(keys, continuous=True, source_definition={"id": admin.publish()["id"]})
 
     def loads():
-        return [(run["rows_written"], run["versions"][0]["version"]) for run in admin.items("/runs", status="ok") if run["inputs"]]
+        return [
+            (run["rows_written"], run["versions"][0]["version"])
+            for run in admin.items("/runs", status="ok")
+            if run["inputs"]
+        ]
 
     Path(write("upload", GOOD)).rename("files/in/1.csv")
     eventually(lambda: loads() == [(2, 1)])
     admin.republish({"id": 1, "name": "pay"}, FIELDS + "# again")
-    eventually(lambda: [run["versions"][0]["version"] for run in admin.items("/runs", status="running")] == [2])
+    eventually(
+        lambda: [run["versions"][0]["version"] for run in admin.items("/runs", status="running")] == [2]
+    )
     admin.upload(feed, "2.csv", "id,pay\n3,30\n")
     eventually(lambda: loads() == [(1, 2), (2, 1)])
     assert admin.run(feed)["status"] == "ok"
@@ -128,7 +161,7 @@ def test_a_continuous_feed_makes_a_run_of_each_arrival(admin):
 def test_a_replication_streams_and_shows_its_lag(admin, source):
     source.sql("create table pay (id int primary key); insert into pay values (1)")
     admin.allow("files", hosts=["127.0.0.1"])
-    admin.post("/connections", name="hr", keys={"type": "postgresql", "url": source.url}, projects=[1])
+    admin.connect(source)
     keys = {"mode": "replicate", "source": {"connection": "hr", "tables": ["public.pay"]}}
     admin.feed(keys | {"target": f"sqlite://{Path(DATABASE).resolve()}"}, continuous=True)
     eventually(lambda: admin.items("/feeds/1/lag") and loaded(DATABASE) == [1])
@@ -147,11 +180,14 @@ def test_a_replication_streams_and_shows_its_lag(admin, source):
 def test_only_an_allowed_command_runs_and_it_stays_within_the_folders(admin, source):
     source.sql("create table pay (id int primary key); insert into pay values (1)")
     files = Path("files").resolve()
-    script = Path(write("after.sh", f'#!/bin/sh\ncat {Path("secret").resolve()} > {files}/seen\nexit 0\n')).resolve()
+    script = Path(
+        write("after.sh", f"#!/bin/sh\ncat {Path('secret').resolve()} > {files}/seen\nexit 0\n")
+    ).resolve()
     script.chmod(0o755)
     write("secret", "hidden")
     admin.allow("files", hosts=["127.0.0.1"])
-    keys = {"mode": "replicate", "source": {"location": source.url, "tables": ["public.pay"]}}
+    admin.connect(source)
+    keys = {"mode": "replicate", "source": {"connection": "hr", "tables": ["public.pay"]}}
     feed = admin.feed(keys | {"target": {"location": f"{files}/out/", "post_command": [str(script)]}})
     assert "administrator" in admin.run(feed)["message"] and not Path("files/seen").exists()
     admin.allow("files", hosts=["127.0.0.1"], commands=[str(script)])
@@ -162,9 +198,15 @@ def test_only_an_allowed_command_runs_and_it_stays_within_the_folders(admin, sou
 @pytest.mark.parametrize(("on_failure", "ran"), [("stop", ["c", "bad"]), ("continue", ["c", "bad", "a"])])
 def test_a_job_runs_feeds_in_order(admin, mailpit, on_failure, ran):
     sources = {"a": "uploads/", "b": "uploads/", "c": "uploads/", "bad": "/not/allowed/"}
-    ids = {name: admin.feed(to_sqlite(source), name=name, mail_owner=False)["id"] for name, source in sources.items()}
+    ids = {
+        name: admin.feed(to_sqlite(source), name=name, mail_owner=False)["id"]
+        for name, source in sources.items()
+    }
     feeds = [{"feed_id": ids[name], "enabled": name != "b"} for name in ("c", "b", "bad", "a")]
-    assert admin.post("/jobs", project_id=1, name="nightly", feeds=feeds, on_failure=on_failure)["feeds"] == feeds
+    assert (
+        admin.post("/jobs", project_id=1, name="nightly", feeds=feeds, on_failure=on_failure)["feeds"]
+        == feeds
+    )
     job_run = admin.post("/jobs/1/runs")["id"]
     eventually(lambda: admin.get("/jobs/1")["last_run"]["status"] == "failed")
     runs = admin.items("/runs", job_run=job_run)[::-1]
@@ -177,20 +219,34 @@ def test_a_job_runs_feeds_in_order(admin, mailpit, on_failure, ran):
     ("timing", "is_due"),
     [
         ({"kind": "daily"}, lambda day: True),
-        ({"kind": "daily", "every_days": 90, "date": "2024-02-29"}, lambda day: (day - datetime.date(2024, 2, 29)).days % 90 == 0),
+        (
+            {"kind": "daily", "every_days": 90, "date": "2024-02-29"},
+            lambda day: (day - datetime.date(2024, 2, 29)).days % 90 == 0,
+        ),
         ({"kind": "weekly", "weekdays": [3, 7]}, lambda day: day.isoweekday() in (3, 7)),
-        ({"kind": "monthly", "days": [31], "months": [2, 3, 10]}, lambda day: day.day == 31 and day.month in (3, 10)),
+        (
+            {"kind": "monthly", "days": [31], "months": [2, 3, 10]},
+            lambda day: day.day == 31 and day.month in (3, 10),
+        ),
         ({"kind": "once", "date": "2099-07-01"}, lambda day: day == datetime.date(2099, 7, 1)),
     ],
     ids=["daily", "nth-day", "weekly", "monthly", "once"],
 )
 def test_a_schedule_shows_its_next_times(admin, timing, is_due):
     zone = ZoneInfo("Pacific/Auckland")
-    shown = admin.post("/schedules/times", timing=timing | {"timezone": zone.key, "times": ["18:30", "06:00"]})
+    shown = admin.post(
+        "/schedules/times", timing=timing | {"timezone": zone.key, "times": ["18:30", "06:00"]}
+    )
     now = datetime.datetime.now(zone)
     days = filter(is_due, (now.date() + datetime.timedelta(days) for days in range(30_000)))
-    times = [datetime.datetime.combine(day, at, zone) for day in days for at in (datetime.time(6), datetime.time(18, 30))]
-    assert [datetime.datetime.fromisoformat(each) for each in shown["next_times"]] == [each for each in times if each > now][:5]
+    times = [
+        datetime.datetime.combine(day, at, zone)
+        for day in days
+        for at in (datetime.time(6), datetime.time(18, 30))
+    ]
+    assert [datetime.datetime.fromisoformat(each) for each in shown["next_times"]] == [
+        each for each in times if each > now
+    ][:5]
 
 
 def test_a_wrong_schedule_is_refused(admin):
@@ -204,21 +260,30 @@ def test_a_wrong_schedule_is_refused(admin):
         ({"kind": "monthly", "days": [30], "months": [2]}, "never"),
         ({"kind": "cron", "cron": "0 6"}, "expected minute"),
     ]:
-        assert message in admin.post("/feeds/1/schedules", 422, timing={"timezone": "UTC", "times": ["06:00"]} | timing)
+        assert message in admin.post(
+            "/feeds/1/schedules", 422, timing={"timezone": "UTC", "times": ["06:00"]} | timing
+        )
 
 
 @pytest.mark.sweep
 def test_a_time_that_passes_while_the_console_is_away_starts_one_run(console, admin):
     admin.feed(to_sqlite())
     admin.post("/jobs", project_id=1, name="nightly", feeds=[])
-    due = (datetime.datetime.now(datetime.UTC) + datetime.timedelta(seconds=65)).replace(second=0, microsecond=0)
-    admin.post("/feeds/1/schedules", timing={"kind": "once", "timezone": "UTC", "date": f"{due:%F}", "times": [f"{due:%R}"]})
+    due = (datetime.datetime.now(datetime.UTC) + datetime.timedelta(seconds=65)).replace(
+        second=0, microsecond=0
+    )
+    admin.post(
+        "/feeds/1/schedules",
+        timing={"kind": "once", "timezone": "UTC", "date": f"{due:%F}", "times": [f"{due:%R}"]},
+    )
     admin.post("/jobs/1/schedules", timing={"kind": "cron", "timezone": "UTC", "cron": "* * * * *"})
     console.kill()
     time.sleep((due - datetime.datetime.now(datetime.UTC)).total_seconds() + 1)
     console.start()
     assert [run["trigger"] for run in eventually(lambda: admin.items("/runs", status="ok"))] == ["schedule"]
-    assert [(each["enabled"], each["next_times"]) for each in admin.items("/feeds/1/schedules")] == [(False, [])]
+    assert [(each["enabled"], each["next_times"]) for each in admin.items("/feeds/1/schedules")] == [
+        (False, [])
+    ]
     assert [run["status"] for run in admin.items("/jobs/1/runs")] == ["ok"]
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 import servers
-from console import PASSWORD, Client, Console, enrolled, serving, to_sqlite
 from harness import flatbed, write
+
+from console import PASSWORD, Client, Console, enrolled, login_at, serving, to_sqlite
 
 SECRET = "tr0ub4dor-and-3"
 
@@ -30,14 +31,18 @@ def test_only_the_printed_link_makes_the_first_administrator():
         console.start()
         first = {"password": PASSWORD, "name": "A", "email": "a@example.com"}
         nobody.post("/invitations/accept", 404, token=stale, **first)
-        assert "10 characters" in nobody.post("/invitations/accept", 422, token=console.link, **first | {"password": "short"})
+        assert "10 characters" in nobody.post(
+            "/invitations/accept", 422, token=console.link, **first | {"password": "short"}
+        )
         assert nobody.post("/invitations/inspect", token=console.link) == {"first": True, "email": ""}
         console.set_up()
         nobody.post("/invitations/accept", 404, token=console.link, **first)
         assert b"$argon2id$" in stored_bytes(console)
         for secret in (PASSWORD, console.admin.headers["Cookie"].split("=")[1]):
             assert secret.encode() not in stored_bytes(console)
-        assert {stat.S_IMODE(path.stat().st_mode) for path in (console.data, console.data / "secret.key")} == {0o700, 0o600}
+        assert {
+            stat.S_IMODE(path.stat().st_mode) for path in (console.data, console.data / "secret.key")
+        } == {0o700, 0o600}
         console.stop()
         assert console.start().link is None
 
@@ -92,7 +97,10 @@ def test_the_page_has_a_strict_policy(console):
     assert policies[0].split("'nonce-")[1].split("'")[0].encode() in pages[0].body
     script = Client(console).send("GET", "//app.js")
     assert len(script.body) > 100_000 and script.headers["X-Content-Type-Options"] == "nosniff"
-    assert Client(console).send("GET", "//app.js", headers={"If-None-Match": script.headers["ETag"]}).status == 304
+    assert (
+        Client(console).send("GET", "//app.js", headers={"If-None-Match": script.headers["ETag"]}).status
+        == 304
+    )
 
 
 @pytest.mark.parametrize(
@@ -110,17 +118,27 @@ def test_an_unsafe_or_wrong_start_is_refused(args, message):
 
 
 def test_two_consoles_share_neither_folder_nor_port(console):
-    assert "another console" in flatbed("serve", "--data", console.data, "--listen", "127.0.0.1:0", status=3).stderr
-    assert "cannot listen" in flatbed("serve", "--data", "second", "--listen", f"127.0.0.1:{console.port}", status=3).stderr
+    assert (
+        "another console"
+        in flatbed("serve", "--data", console.data, "--listen", "127.0.0.1:0", status=3).stderr
+    )
+    assert (
+        "cannot listen"
+        in flatbed("serve", "--data", "second", "--listen", f"127.0.0.1:{console.port}", status=3).stderr
+    )
 
 
 def test_tls_serves_browsers_and_agents(tmp_path):
     certificate, key = servers.certificate(tmp_path)
-    with serving("--tls-cert", certificate, "--tls-key", key, tls=ssl.create_default_context(cafile=certificate)) as console:
+    with serving(
+        "--tls-cert", certificate, "--tls-key", key, tls=ssl.create_default_context(cafile=certificate)
+    ) as console:
         assert console.set_up().admin.headers["Cookie"].startswith("__Host-")
         with enrolled(console, "--ca-file", certificate) as agent:
             assert agent.shown()["timezone"] == "Asia/Tokyo"
-        refused = flatbed("agent", "--server", console.url, "--data", "a", status=3, env={"FLATBED_ENROLMENT_TOKEN": "x"})
+        refused = flatbed(
+            "agent", "--server", console.url, "--data", "a", status=3, env={"FLATBED_ENROLMENT_TOKEN": "x"}
+        )
         assert "certificate" in refused.stderr
 
 
@@ -169,28 +187,41 @@ def test_secrets_are_sealed_and_stay_with_their_address(console, admin):
 
     def change(expect=200, **more):
         revision = admin.get("/connections/1")["revision"]
-        return admin.put("/connections/1", expect, **{"revision": revision, "name": "hr", "keys": keys} | more)
+        return admin.put(
+            "/connections/1", expect, **{"revision": revision, "name": "hr", "keys": keys} | more
+        )
 
     assert change(name="people")["secrets"] == ["password"]
     for moved in ({"host": "other.example"}, {"port": 1}, {"url": "postgresql://other.example/hr"}):
         assert "enter the password again" in change(422, keys=keys | moved)
     assert "enter the password again" in change(422, secrets={"string": "Port=1"})
     assert "among the secrets" in change(422, keys=keys | {"password": SECRET})
-    assert "holds a secret" in change(422, keys={"type": "postgresql", "url": f"postgresql://etl:{SECRET}@db/hr"})
-    assert "other.example" in change(keys=keys | {"host": "other.example"}, secrets={"password": SECRET})["address"]
+    assert "holds a secret" in change(
+        422, keys={"type": "postgresql", "url": f"postgresql://etl:{SECRET}@db/hr"}
+    )
+    assert (
+        "other.example"
+        in change(keys=keys | {"host": "other.example"}, secrets={"password": SECRET})["address"]
+    )
 
     mail = {"url": "smtps://mail.example", "from": "flatbed@example.com", "user": "etl"}
     admin.put("/settings/mail", **mail, password=SECRET)
     assert admin.put("/settings/mail", **mail) == mail | {"has_password": True}
     assert "password again" in admin.put("/settings/mail", 422, **mail | {"url": "smtps://other.example"})
 
-    feed = admin.feed(to_sqlite(), secrets={"source_passphrase": SECRET, "webhook": f"https://hook.example/{SECRET}"})
+    feed = admin.feed(
+        to_sqlite(), secrets={"source_passphrase": SECRET, "webhook": f"https://hook.example/{SECRET}"}
+    )
     assert feed["secrets"] == ["source_passphrase", "webhook"]
-    assert "is a secret" in admin.post("/definitions", 422, name="a", yaml=f"passphrase: {SECRET}", projects=[1])
+    assert "is a secret" in admin.post(
+        "/definitions", 422, name="a", yaml=f"passphrase: {SECRET}", projects=[1]
+    )
     assert "holds a secret" in admin.feed(to_sqlite(f"sftp://etl:{SECRET}@host/in/"), name="b", expect=422)
 
     shown = [admin.send("GET", path).body for path in ("/connections", "/feeds/1", "/audit", "/backup")]
-    assert not any(SECRET.encode() in each for each in (*shown, stored_bytes(console), console.log.read_bytes()))
+    assert not any(
+        SECRET.encode() in each for each in (*shown, stored_bytes(console), console.log.read_bytes())
+    )
 
 
 def test_only_an_administrator_lends_the_identity_of_the_machine(console):
@@ -215,14 +246,23 @@ def test_no_path_leads_past_the_allowed_folders(console, admin, tmp_path):
     assert len(preview(files / "in.csv")["rows"]) == 1
     for location in [
         *(outside, files / "link.csv", files / "up/outside.csv", files / "../outside.csv", f"root:{outside}"),
-        *("/etc/passwd", "/proc/self/environ", "../../../secret.key", "own:users", f"sqlite://{catalogue}"),
+        *("/etc/passwd", "../../../secret.key", "own:users", f"sqlite://{catalogue}"),
     ]:
-        assert "outside the folders" in preview(location, "format: delimited" * (":" not in str(location)))["failure"], location
-    assert preview("-", "format: delimited")["failure"]
+        assert (
+            "outside the folders"
+            in preview(location, "format: delimited" * (":" not in str(location)))["failure"]
+        ), location
+    for location in ("-", "/proc/self/environ"):
+        assert "agent's own process" in preview(location, "format: delimited")["failure"]
     assert "hidden" not in str(preview(f"{files}/*.csv"))
-    lookup = {"kind": "transformation", "yaml": json.dumps({"columns": {"v": f"lookup(id, '{outside}', 'id', 'value')"}})}
+    lookup = {
+        "kind": "transformation",
+        "yaml": json.dumps({"columns": {"v": f"lookup(id, '{outside}', 'id', 'value')"}}),
+    }
     assert "outside the folders" in preview(files / "in.csv", steps=[lookup])["failure"]
-    assert "outside the folders" in admin.post("/browse", 422, project_id=1, agent_id=1, location=f"{files}/up/")
+    assert "outside the folders" in admin.post(
+        "/browse", 422, project_id=1, agent_id=1, location=f"{files}/up/"
+    )
 
     for number, keys in enumerate([{"target": f"{tmp_path}/out/"}, {"archive": f"{tmp_path}/out/"}]):
         feed = admin.feed(to_sqlite(f"{files}/in.csv", settle="0s") | keys, name=f"feed {number}")
@@ -230,7 +270,9 @@ def test_no_path_leads_past_the_allowed_folders(console, admin, tmp_path):
     assert not Path("out").exists()
     assert "a connection or a full path" in admin.run(admin.feed(to_sqlite() | {"target": "out/"}))["message"]
     for folder in (tmp_path, console.data / "uploads", "/"):
-        assert "Flatbed's own data" in admin.put("/agents/1", 422, name="a", folders=[str(folder)], hosts=[], commands=[])
+        assert "Flatbed's own data" in admin.put(
+            "/agents/1", 422, name="a", folders=[str(folder)], hosts=[], commands=[]
+        )
 
 
 def test_a_query_reaches_no_other_database(console, admin):
@@ -243,7 +285,7 @@ def test_a_query_reaches_no_other_database(console, admin):
 
 def test_only_allowed_hosts_are_reached(admin, postgresql):
     def test(url):
-        return admin.post("/connections/test", project_id=1, agent_id=1, keys={"type": "postgresql", "url": url})
+        return admin.post("/connections/test", project_id=1, agent_id=1, **login_at(url))
 
     port = postgresql.server.port
     assert "administrator" in test(postgresql.url)["message"]
@@ -252,8 +294,15 @@ def test_only_allowed_hosts_are_reached(admin, postgresql):
     with servers.webhook() as other:
         for url in (f"{postgresql.url}?port={other.server_port}", f"{postgresql.url}?hostaddr=127.0.0.2"):
             assert "administrator" in test(url)["message"]
-        keys = {"type": "s3", "bucket": "b", "endpoint": f"http://127.0.0.1:{other.server_port}", "access_key": "a"}
-        tested = admin.post("/connections/test", project_id=1, agent_id=1, keys=keys, secrets={"secret_key": "s"})
+        keys = {
+            "type": "s3",
+            "bucket": "b",
+            "endpoint": f"http://127.0.0.1:{other.server_port}",
+            "access_key": "a",
+        }
+        tested = admin.post(
+            "/connections/test", project_id=1, agent_id=1, keys=keys, secrets={"secret_key": "s"}
+        )
         assert "administrator" in tested["message"]
 
 

@@ -30,7 +30,8 @@ Result<std::string> PlaceForUpload(const Location& source, const std::string& na
   return Joined(ParentOf(path), name);
 }
 
-Status PublishUpload(Store& store, const std::string& path, const std::shared_ptr<Bytes>& bytes, Publish mode) {
+Status PublishUpload(Store& store, const std::string& path, const std::shared_ptr<Bytes>& bytes,
+                     Publish mode) {
   const auto staged = TRY(store.Stage(path, {.mode = mode}));
   if (bytes) {
     BytesCursor cursor(bytes, 0);

@@ -43,9 +43,10 @@ JsonValue HeldAsJson(const Feed& feed) {
   JsonValue held = JsonValue::array();
   const Journal journal = Journal::Read(StatePathOf(feed, "")).ValueOr(Journal());
   for (const HeldFile& each : journal.held | std::views::take(1000)) {
-    held.push_back({{"file", JsonSafe(each.file.name)},
-                    {"reason", JsonSafe(each.reason)},
-                    {"actions", actions.contains(each.code) ? actions.at(each.code) : std::vector<std::string>()}});
+    held.push_back(
+        {{"file", JsonSafe(each.file.name)},
+         {"reason", JsonSafe(each.reason)},
+         {"actions", actions.contains(each.code) ? actions.at(each.code) : std::vector<std::string>()}});
   }
   return held;
 }
@@ -62,7 +63,8 @@ class Narrator {
     options.on_note = [this](std::string_view note) { Tell("note", {{"text", JsonSafe(note)}}); };
     options.on_progress = [this](const std::string& file, int64_t read, std::optional<int64_t> size) {
       if (NoteWork())
-        Tell("progress", {{"file", JsonSafe(file)}, {"read", read}, {"size", size ? JsonValue(*size) : JsonValue()}});
+        Tell("progress",
+             {{"file", JsonSafe(file)}, {"read", read}, {"size", size ? JsonValue(*size) : JsonValue()}});
     };
     options.on_lag = [this](const LagReading& lag) {
       Tell("lag", {{"seconds", lag.time ? JsonValue(*lag.time / 1.0s) : JsonValue()},
@@ -121,10 +123,11 @@ Result<JsonValue> RunAssignedFeed(const Assignment& assignment) {
                      .answer = {.file = TextMember(resolve, "file"), .choice = TextMember(resolve, "action")},
                      .threads = assignment.threads,
                      .stop = assignment.stop,
- .whole_file = TextMember(stated, "whole_file")};
+                     .whole_file = TextMember(stated, "whole_file")};
   Narrator narrator(assignment);
   narrator.Attend(options);
-  if (!FlagMember(assignment.task, "follows")) return narrator.Outcome(feed.Run(options).verdict(), feed.feed());
+  if (!FlagMember(assignment.task, "follows"))
+    return narrator.Outcome(feed.Run(options).verdict(), feed.feed());
 
   bool is_troubled = true;
   const Verdict verdict = TRY(Follow(feed, options, [&](const RunReport& run) {

@@ -23,7 +23,8 @@ JsonValue EntryAsJson(const Shown& entry, const std::string& within) {
   const bool needs_slash = !within.empty() && !within.ends_with('/') && !within.ends_with(':');
   const std::string name = JsonSafe(entry.name);
   return {{"name", name},
-          {"location", within + (needs_slash ? "/" : "") + name + (entry.kind == Shown::Kind::kFolder ? "/" : "")},
+          {"location",
+           within + (needs_slash ? "/" : "") + name + (entry.kind == Shown::Kind::kFolder ? "/" : "")},
           {"kind", kKinds[std::to_underlying(entry.kind)]},
           {"size", entry.size},
           {"modified", entry.modified == 0 ? JsonValue() : JsonValue(Formatted("{:%FT%TZ}", modified))}};
@@ -51,12 +52,14 @@ Result<JsonValue> BrowsePlace(const Assignment& assignment) {
 Result<JsonValue> TestConnection(const Assignment& assignment) {
   const Connection connection = TRY(FindConnection(TextMember(assignment.task, "name"), ""));
   const Status status = Reach(connection);
-  return JsonValue{{"ok", status.ok()},
-                   {"message", JsonSafe(status.ok() ? "Reached " + ShownAddressOf(connection) : status.message())}};
+  return JsonValue{
+      {"ok", status.ok()},
+      {"message", JsonSafe(status.ok() ? "Reached " + ShownAddressOf(connection) : status.message())}};
 }
 
 Result<JsonValue> FetchPiece(const Assignment& assignment) {
-  const auto [store, path] = TRY(Locate(TRY(FindFile(TextMember(assignment.task, "location"), assignment.folder))));
+  const auto [store, path] =
+      TRY(Locate(TRY(FindFile(TextMember(assignment.task, "location"), assignment.folder))));
   const auto object = TRY(store->Open(path));
   const int64_t offset = NumberMember(assignment.task, "offset");
   const std::string bytes = TRY(object->ReadString(offset, 4 * kMiB));

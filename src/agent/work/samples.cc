@@ -16,13 +16,15 @@ namespace {
 Status LocateSample(const Assignment& assignment, Job& job) {
   job.threads = assignment.threads;
   const std::string upload = TextMember(assignment.task, "file");
-  return LocateSource(upload.empty() ? TextMember(assignment.task, "location") : upload, assignment.folder, job);
+  return LocateSource(upload.empty() ? TextMember(assignment.task, "location") : upload, assignment.folder,
+                      job);
 }
 
 // The folder of an upload means nothing to its user.
 std::string WithoutScratch(const Assignment& assignment, std::string text) {
   const std::string folder = assignment.folder + '/';
-  for (size_t at = text.find(folder); at != text.npos; at = text.find(folder, at)) text.erase(at, folder.size());
+  for (size_t at = text.find(folder); at != text.npos; at = text.find(folder, at))
+    text.erase(at, folder.size());
   return text;
 }
 
@@ -36,7 +38,8 @@ Result<JsonValue> InferFromSample(const Assignment& assignment) {
   ARROW_RETURN_NOT_OK(LocateSample(assignment, job));
   const Inferred inferred = InferDefinition(job, settings);
   if (inferred.yaml.empty()) return MistakeWithMessage(WithoutScratch(assignment, WhyNot(inferred.report)));
-  return JsonValue{{"yaml", WithoutScratch(assignment, inferred.yaml)}, {"notes", NotesAsJson(inferred.report)}};
+  return JsonValue{{"yaml", WithoutScratch(assignment, inferred.yaml)},
+                   {"notes", NotesAsJson(inferred.report)}};
 }
 
 Result<JsonValue> PreviewSample(const Assignment& assignment) {

@@ -36,8 +36,9 @@ std::string PrefixOfInstalled(const fs::path& file) {
 }
 
 std::vector<std::string> SystemSoftware() {
-  std::vector<std::string> paths = {"/usr", "/bin", "/lib", "/lib64", "/etc", "/etc/resolv.conf",
-                                    "/sys", "/proc/self", "/proc/cpuinfo", "/dev/urandom", "/proc/self/exe"};
+  std::vector<std::string> paths = {
+      "/usr", "/bin",       "/lib",          "/lib64",       "/etc",          "/etc/resolv.conf",
+      "/sys", "/proc/self", "/proc/cpuinfo", "/dev/urandom", "/proc/self/exe"};
   if (Dl_info library; dladdr(reinterpret_cast<void*>(&arrow::GetBuildInfo), &library) != 0)
     paths.push_back(PrefixOfInstalled(library.dli_fname));
   const auto variable = [](const char* name) {

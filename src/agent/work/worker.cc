@@ -63,7 +63,10 @@ Status ConfineTo(const JsonValue& task) {
   for (const auto& [name, keys] : MemberOf(task, "connections").items()) {
     confinement.connections.push_back(TRY(AssembleConnection(name, keys)));
   }
-  ARROW_RETURN_NOT_OK(EnterSandbox(confinement.folders, confinement.commands));
+  // Flatbed itself uses these two, for git and for gpg's keys. No user can name them.
+  std::vector<std::string> writable = {TextMember(task, "cache"), "/dev/shm"};
+  writable.append_range(confinement.folders);
+  ARROW_RETURN_NOT_OK(EnterSandbox(writable, confinement.commands));
   Confine(std::move(confinement));
   return Status::OK();
 }

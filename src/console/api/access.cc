@@ -14,14 +14,16 @@ std::string RoleQueryOver(Over over) {
   const auto in_project = [](std::string_view select) {
     return Formatted(R"(
         SELECT x.name, iif(:caller_is_admin, 4, m.role) AS role
-        FROM ({}) x LEFT JOIN members m ON m.project_id = x.project_id AND m.user_id = :caller)", select);
+        FROM ({}) x LEFT JOIN members m ON m.project_id = x.project_id AND m.user_id = :caller)",
+                     select);
   };
   // Until it is published, a document is only for those who can edit it.
   const auto shared = [](std::string_view table, std::string_view is_kind, std::string_view is_shown) {
     return Formatted(R"(
         SELECT name, CASE WHEN {} THEN 3 WHEN {} AND x.audience_id IN (
           SELECT audience_id FROM members JOIN audience_projects USING (project_id) WHERE user_id = :caller) THEN 1
-        END AS role FROM {} x WHERE id = :id AND {})", kCallerCanEdit, is_shown, table, is_kind);
+        END AS role FROM {} x WHERE id = :id AND {})",
+                     kCallerCanEdit, is_shown, table, is_kind);
   };
   switch (over) {
     case Over::kFeed:
@@ -47,14 +49,17 @@ std::string RoleQueryOver(Over over) {
 
 // The thing's name.
 Result<std::string> CheckRoleOver(const Call& call, Need need, int64_t id) {
-  const JsonValue thing = TRY(call.db.One(
-      RoleQueryOver(need.over), {{"id", id}, {"caller", call.Number("caller")}, {"caller_is_admin", call.is_admin()}}));
+  const JsonValue thing =
+      TRY(call.db.One(RoleQueryOver(need.over),
+                      {{"id", id}, {"caller", call.Number("caller")}, {"caller_is_admin", call.is_admin()}}));
   const int64_t role = NumberMember(thing, "role");
   if (role == 0) return NotFound();
   if (role >= std::to_underlying(need.role)) return TextMember(thing, "name");
-  return Failure(Http::kForbidden,
-                 Formatted("This takes the role {}{}.", kRoleNames[std::to_underlying(need.role)],
-                           need.over >= Over::kDefinition ? " in its projects, or an administrator if it is open to all" : ""));
+  return Failure(
+      Http::kForbidden,
+      Formatted("This takes the role {}{}.", kRoleNames[std::to_underlying(need.role)],
+                need.over >= Over::kDefinition ? " in its projects, or an administrator if it is open to all"
+                                               : ""));
 }
 
 }  // namespace
@@ -64,7 +69,8 @@ const std::string kCallerCanEdit = R"((:caller_is_admin OR (x.audience_id <> 1 A
     LEFT JOIN members m ON m.project_id = p.project_id AND m.user_id = :caller
     WHERE p.audience_id = x.audience_id) IS 1)))";
 
-const std::string kSharingColumns = kCallerCanEdit + R"( AS "can_edit:bool", x.audience_id = 1 AS "all_projects:bool",
+const std::string kSharingColumns =
+    kCallerCanEdit + R"( AS "can_edit:bool", x.audience_id = 1 AS "all_projects:bool",
     (SELECT json_group_array(project_id) FROM audience_projects WHERE audience_id = nullif(x.audience_id, 1))
       AS "projects:json")";
 
@@ -88,12 +94,14 @@ std::string InProjectsOfCaller(const Call& call, Role role) {
   if (call.is_admin()) return is_of_one ? "x.project_id = :project" : "1";
   const std::string own = Formatted("SELECT project_id FROM members WHERE user_id = :caller AND role >= {}",
                                     static_cast<int>(role));
-  return is_of_one ? Formatted("x.project_id = ({} AND project_id = :project)", own) : Formatted("x.project_id IN ({})", own);
+  return is_of_one ? Formatted("x.project_id = ({} AND project_id = :project)", own)
+                   : Formatted("x.project_id IN ({})", own);
 }
 
 std::string OpenToCaller(const Call& call) {
   if (call.is_admin() && !call.args.contains("project")) return "1";
-  return Formatted("x.audience_id IN (SELECT audience_id FROM audience_projects x WHERE {})", InProjectsOfCaller(call));
+  return Formatted("x.audience_id IN (SELECT audience_id FROM audience_projects x WHERE {})",
+                   InProjectsOfCaller(call));
 }
 
 Result<int64_t> AudienceStated(Call& call, int64_t current) {
@@ -102,22 +110,27 @@ Result<int64_t> AudienceStated(Call& call, int64_t current) {
   const auto projects = call.args.value("projects", std::set<int64_t>());
   if (!is_all && projects.empty()) return Mistake("Choose a project, or all projects.");
   const JsonValue values = {{"key", is_all ? JsonValue("all") : JsonValue(projects)}, {"current", current}};
-  const int64_t known = NumberMember(TRY(call.db.Row("SELECT id FROM audiences WHERE key = :key", values)), "id");
+  const int64_t known =
+      NumberMember(TRY(call.db.Row("SELECT id FROM audiences WHERE key = :key", values)), "id");
   if (known == current && current != 0) return current;
   if (!call.is_admin() && (is_all || projects.size() > 1 || current != 0))
     return Failure(Http::kForbidden, "Only an administrator shares across projects.");
   if (is_all) return kAllProjects;
   for (const int64_t project : projects) ARROW_RETURN_NOT_OK(CheckRoleIn(call, project, Role::kContributor));
   if (known != 0) return known;
-  const JsonValue added = TRY(call.db.One("INSERT INTO audiences (key) VALUES (:key) RETURNING id, key", values));
-  ARROW_RETURN_NOT_OK(call.db.Run("INSERT INTO audience_projects SELECT :id, value FROM json_each(:key)", added));
+  const JsonValue added =
+      TRY(call.db.One("INSERT INTO audiences (key) VALUES (:key) RETURNING id, key", values));
+  ARROW_RETURN_NOT_OK(
+      call.db.Run("INSERT INTO audience_projects SELECT :id, value FROM json_each(:key)", added));
   return added["id"].get<int64_t>();
 }
 
 Status TakeRevision(Call& call, const std::string& table) {
   const JsonValue taken = TRY(call.db.Rows(
-      "UPDATE " + table + " SET revision = revision + 1 WHERE id = :id AND revision = :revision RETURNING id", call.args));
-  return taken.empty() ? Failure(Http::kConflict, "Someone else has changed it since you opened it.") : Status::OK();
+      "UPDATE " + table + " SET revision = revision + 1 WHERE id = :id AND revision = :revision RETURNING id",
+      call.args));
+  return taken.empty() ? Failure(Http::kConflict, "Someone else has changed it since you opened it.")
+                       : Status::OK();
 }
 
 }  // namespace flatbed::console

@@ -22,8 +22,8 @@ extern const std::string kCallerCanEdit;
 // The columns `can_edit`, `all_projects` and `projects` of such a row.
 extern const std::string kSharingColumns;
 
-// That which the arguments `all_projects` and `projects` state, or else `current`, which is 0 for a new thing.
-// Only an administrator shares beyond one project.
+// That which the arguments `all_projects` and `projects` state, or else `current`, which is 0 for a new
+// thing. Only an administrator shares beyond one project.
 Result<int64_t> AudienceStated(Call& call, int64_t current);
 
 // Fails unless the argument `revision` is that of the row {id}, and then counts it up.

@@ -23,18 +23,22 @@ std::string SessionTokenIn(const Request& request, const Site& site) {
   return "";
 }
 
-std::string CsrfTokenFor(const std::string& session) { return session.empty() ? "" : HashOfToken("csrf " + session); }
+std::string CsrfTokenFor(const std::string& session) {
+  return session.empty() ? "" : HashOfToken("csrf " + session);
+}
 
 void SetCookie(Call& call, std::string_view token, std::chrono::seconds life) {
   const Site& site = call.console.site;
-  call.response.headers["Set-Cookie"] = Formatted("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}",
-                                                  CookieNameAt(site), token, life.count(), site.is_secure() ? "; Secure" : "");
+  call.response.headers["Set-Cookie"] =
+      Formatted("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", CookieNameAt(site), token,
+                life.count(), site.is_secure() ? "; Secure" : "");
 }
 
 Status BecomeUser(Call& call, const JsonValue& token) {
   const JsonValue user = TRY(call.db.Row(R"(
       SELECT id AS caller, name AS caller_name, email AS caller_email, admin AS caller_is_admin, :id AS caller_token
-      FROM users WHERE id = :user_id AND NOT disabled)", token));
+      FROM users WHERE id = :user_id AND NOT disabled)",
+                                         token));
   if (user.is_null()) return Failure(Http::kUnknownCaller, "Sign in, or send an API token.");
   call.args.update(user);
   return Status::OK();
@@ -56,7 +60,8 @@ Status Identify(Call& call, Over over) {
   if (!bearer.empty()) return BecomeUser(call, TRY(FindToken(call.db, kApiToken, bearer)));
   const std::string session = SessionTokenIn(call.request, call.console.site);
   ARROW_RETURN_NOT_OK(BecomeUser(call, TRY(FindToken(call.db, kSessionToken, session))));
-  if (call.request.method == "GET" || AreSameSecret(call.request.Header("x-csrf-token"), CsrfTokenFor(session)))
+  if (call.request.method == "GET" ||
+      AreSameSecret(call.request.Header("x-csrf-token"), CsrfTokenFor(session)))
     return Status::OK();
   return Failure(Http::kForbidden, "The request lacks this session's X-CSRF-Token. Reload the page.");
 }
@@ -74,6 +79,8 @@ Status CloseSession(Call& call) {
   return call.Run("DELETE FROM tokens WHERE id = :caller_token AND kind = 'session'");
 }
 
-std::string CsrfTokenOf(const Call& call) { return CsrfTokenFor(SessionTokenIn(call.request, call.console.site)); }
+std::string CsrfTokenOf(const Call& call) {
+  return CsrfTokenFor(SessionTokenIn(call.request, call.console.site));
+}
 
 }  // namespace flatbed::console

@@ -6,7 +6,8 @@ namespace flatbed::console {
 
 Result<JsonValue> AskAgent(const Call& call, int64_t agent, int64_t project, JsonValue task) {
   return call.console.dispatcher.Ask(
-      agent, TRY(CompleteTask(call.db, call.console.vault, std::move(task), agent, project)), std::chrono::minutes(2));
+      agent, TRY(CompleteTask(call.db, call.console.vault, std::move(task), agent, project)),
+      std::chrono::minutes(2));
 }
 
 Result<JsonValue> AskAboutFeed(Console& console, Db& db, int64_t feed, JsonValue task) {

@@ -19,7 +19,8 @@ Result<JsonValue> PageInOrder(Call& call, const ListQuery& query, const std::str
   call.args.update({{"after_key", key}, {"after_name", after.empty() ? "" : colon + 1}, {"limit", limit}});
   JsonValue rows = TRY(call.db.Rows(
       Formatted("SELECT {}, {} || ':' || {} AS cursor FROM {} WHERE ({}) AND {} ORDER BY {} LIMIT :limit + 1",
-                query.columns, query.key, name, query.from, query.where, after.empty() ? "1" : is_after, order),
+                query.columns, query.key, name, query.from, query.where, after.empty() ? "1" : is_after,
+                order),
       call.args));
   JsonValue next;
   if (std::ssize(rows) > limit) {
@@ -36,7 +37,8 @@ Result<JsonValue> PageByName(Call& call, const ListQuery& query) {
   ListQuery narrowed = query;
   if (const std::string wanted = call.Text("q"); !wanted.empty()) {
     std::string pattern = "%";
-    for (const char c : wanted) pattern += c == '%' || c == '_' || c == '\\' ? std::string{'\\', c} : std::string{c};
+    for (const char c : wanted)
+      pattern += c == '%' || c == '_' || c == '\\' ? std::string{'\\', c} : std::string{c};
     call.args["pattern"] = pattern + '%';
     narrowed.where = R"(x.name LIKE :pattern ESCAPE '\' AND ()" + query.where + ')';
   }

@@ -1,5 +1,5 @@
-// Lists, a page at a time. A page starts after the last row of the one before, so it costs the same anywhere in a
-// list, and rows that come and go meanwhile make none be missed.
+// Lists, a page at a time. A page starts after the last row of the one before, so it costs the same anywhere
+// in a list, and rows that come and go meanwhile make none be missed.
 #pragma once
 
 #include <string>

@@ -1,5 +1,6 @@
-// A route of the API. The router takes from its declaration who may call it and with what, so a handler starts
-// with a caller who is allowed and arguments that have the right shape. The OpenAPI document comes from it too.
+// A route of the API. The router takes from its declaration who may call it and with what, so a handler
+// starts with a caller who is allowed and arguments that have the right shape. The OpenAPI document comes
+// from it too.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,8 @@ namespace flatbed::console {
 
 // As the catalogue has them. Each may do what those before it may.
 enum class Role : uint8_t { kMember = 1, kManager, kContributor, kOwner };
-inline constexpr auto kRoleNames = std::to_array<std::string_view>({"", "member", "manager", "contributor", "owner"});
+inline constexpr auto kRoleNames =
+    std::to_array<std::string_view>({"", "member", "manager", "contributor", "owner"});
 
 // Who may call, or where the caller needs a role.
 enum class Over : uint8_t {

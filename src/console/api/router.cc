@@ -87,11 +87,12 @@ Status Dispatch(Console& console, Request& request, Response& response) {
 
   std::string body;
   if (!route->body_schema.is_null()) {
-    ARROW_RETURN_NOT_OK(request.ReadBody(route->need.over == Over::kAnybody ? kLargestJsonOfStranger : kLargestJson,
-                                         [&](std::string_view piece) {
-                                           body += piece;
-                                           return Status::OK();
-                                         }));
+    ARROW_RETURN_NOT_OK(
+        request.ReadBody(route->need.over == Over::kAnybody ? kLargestJsonOfStranger : kLargestJson,
+                         [&](std::string_view piece) {
+                           body += piece;
+                           return Status::OK();
+                         }));
   }
   const auto perform = [&] { return Perform(call, *route, body); };
   Status status = route->action.effect == Effect::kChange ? db->Transact(perform) : perform();

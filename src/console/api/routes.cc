@@ -14,15 +14,16 @@ std::vector<std::string> StepsOfPath(std::string_view path) {
 const std::vector<TabledRoute>& RouteTable() {
   static const std::vector<TabledRoute> kTable = [] {
     std::vector<TabledRoute> table;
-    for (const auto part : {SessionRoutes, ProjectRoutes, DocumentRoutes, SampleRoutes, ConnectionRoutes, FeedRoutes,
-                            RunRoutes, JobRoutes, ScheduleRoutes, AgentRoutes, LinkRoutes, UserRoutes, AdminRoutes,
-                            ReferenceRoutes}) {
+    for (const auto part :
+         {SessionRoutes, ProjectRoutes, DocumentRoutes, SampleRoutes, ConnectionRoutes, FeedRoutes, RunRoutes,
+          JobRoutes, ScheduleRoutes, AgentRoutes, LinkRoutes, UserRoutes, AdminRoutes, ReferenceRoutes}) {
       for (const ApiRoute& route : part()) {
         const bool takes_json = route.action.method != "GET" && route.shapes.takes != kRawBytes;
-        table.push_back({route, StepsOfPath(route.action.FullPath()),
-                         SchemaOfShape(Formatted("{} {}", route.shapes.query,
-                                                 route.shapes.lists.empty() ? "" : "limit?:integer after?:text")),
-                         takes_json ? SchemaOfShape(route.shapes.takes) : JsonValue()});
+        table.push_back(
+            {route, StepsOfPath(route.action.FullPath()),
+             SchemaOfShape(Formatted("{} {}", route.shapes.query,
+                                     route.shapes.lists.empty() ? "" : "limit?:integer after?:text")),
+             takes_json ? SchemaOfShape(route.shapes.takes) : JsonValue()});
       }
     }
     return table;

@@ -44,7 +44,8 @@ const JsonValue& SchemaReferredTo(const std::string& reference) {
 }
 
 Status Misshapen(const std::string& name, std::string_view demand) {
-  return Failure(Http::kMalformed, Formatted("{} {}.", name.empty() ? "The request" : Printable(name), demand));
+  return Failure(Http::kMalformed,
+                 Formatted("{} {}.", name.empty() ? "The request" : Printable(name), demand));
 }
 
 Status CheckString(const std::string& text, const JsonValue& schema, const std::string& name) {
@@ -94,9 +95,11 @@ JsonValue SchemaOfShape(std::string_view members) {
 
 Status CheckShape(const JsonValue& value, const JsonValue& schema, const std::string& name) {
   if (schema.contains("$ref")) return CheckShape(value, SchemaReferredTo(schema["$ref"]), name);
-  if (schema.contains("anyOf")) return value.is_null() ? Status::OK() : CheckShape(value, schema["anyOf"][0], name);
+  if (schema.contains("anyOf"))
+    return value.is_null() ? Status::OK() : CheckShape(value, schema["anyOf"][0], name);
   if (schema.contains("enum")) {
-    const bool is_choice = std::ranges::contains(TextsMember(schema, "enum"), value.is_string() ? value.get<std::string>() : "");
+    const bool is_choice =
+        std::ranges::contains(TextsMember(schema, "enum"), value.is_string() ? value.get<std::string>() : "");
     return is_choice ? Status::OK() : Misshapen(name, "must be one of " + JsonLine(schema["enum"]));
   }
   const std::string type = schema["type"];

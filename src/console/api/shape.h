@@ -1,8 +1,9 @@
 // What a route takes and gives, written once for both the checks of requests and the OpenAPI document.
 //
-// An object is its members with spaces between: `name:TYPE`, `name?:TYPE` if it may be left out, and `...Shape`
-// for those of a named shape. A TYPE is the name of a shape, or name (one short line), text, document, time,
-// integer, number, boolean, object, `(this|that)`, `[TYPE]`, `{TYPE}` for a map, or `TYPE|null`.
+// An object is its members with spaces between: `name:TYPE`, `name?:TYPE` if it may be left out, and
+// `...Shape` for those of a named shape. A TYPE is the name of a shape, or name (one short line), text,
+// document, time, integer, number, boolean, object, `(this|that)`, `[TYPE]`, `{TYPE}` for a map, or
+// `TYPE|null`.
 #pragma once
 
 #include <map>

@@ -24,7 +24,8 @@ Status Throttle::Attempt(const std::string& account, const std::string& address)
   for (const auto& [key, most] : limits) {
     if (!failures_.contains(key) || failures_[key].count < most) continue;
     const auto wait = std::chrono::ceil<std::chrono::minutes>(failures_[key].first + kWindow - now);
-    return Failure(Http::kTooOften, Formatted("Too many attempts. Try again in {}.", Counted(wait.count(), "minute")));
+    return Failure(Http::kTooOften,
+                   Formatted("Too many attempts. Try again in {}.", Counted(wait.count(), "minute")));
   }
   for (const auto& [key, most] : limits) ++failures_.try_emplace(key, 0, now).first->second.count;
   return Status::OK();

@@ -12,8 +12,8 @@ namespace flatbed::console {
 
 class Throttle {
  public:
-  // Counts the attempt as a failure beforehand, so that many at once gain nothing. Fails while there have been
-  // too many for the account from that address, for the account, or from the address.
+  // Counts the attempt as a failure beforehand, so that many at once gain nothing. Fails while there have
+  // been too many for the account from that address, for the account, or from the address.
   Status Attempt(const std::string& account, const std::string& address);
   void Succeeded(const std::string& account, const std::string& address);
 

@@ -17,7 +17,8 @@ void BindValue(sqlite3_stmt* statement, int place, const JsonValue& value) {
   } else if (value.is_number_float()) {
     sqlite3_bind_double(statement, place, value.get<double>());
   } else if (value.is_number() || value.is_boolean()) {
-    sqlite3_bind_int64(statement, place, value.is_boolean() ? int64_t{value.get<bool>()} : value.get<int64_t>());
+    sqlite3_bind_int64(statement, place,
+                       value.is_boolean() ? int64_t{value.get<bool>()} : value.get<int64_t>());
   } else {
     const std::string text = value.is_string() ? value.get<std::string>() : JsonLine(value);
     sqlite3_bind_text64(statement, place, text.data(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
@@ -54,7 +55,9 @@ std::string TimeText(std::chrono::system_clock::time_point time) {
   return Formatted("{:%FT%TZ}", std::chrono::floor<std::chrono::milliseconds>(time));
 }
 
-std::string TimeFromNow(std::chrono::milliseconds later) { return TimeText(std::chrono::system_clock::now() + later); }
+std::string TimeFromNow(std::chrono::milliseconds later) {
+  return TimeText(std::chrono::system_clock::now() + later);
+}
 
 Result<JsonValue> Db::Rows(const std::string& sql, const JsonValue& values) {
   sqlite::Statement& prepared = prepared_[sql];
@@ -73,7 +76,8 @@ Result<JsonValue> Db::Rows(const std::string& sql, const JsonValue& values) {
   int step = SQLITE_OK;
   while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
     JsonValue& row = rows.emplace_back();
-    for (int column = 0; column < sqlite3_column_count(statement); ++column) ReadColumn(statement, column, row);
+    for (int column = 0; column < sqlite3_column_count(statement); ++column)
+      ReadColumn(statement, column, row);
   }
   if (step == SQLITE_DONE) return rows;
   switch (sqlite3_extended_errcode(session_->handle())) {

@@ -1,7 +1,8 @@
 // The console's SQLite file, spoken to in JSON.
 //
-// A statement's :names are taken from the members of an object. One that is absent is null, but for :now. A row
-// is an object. A column is JSON or a boolean if it is declared so, or if its name ends in :json or :bool.
+// A statement's :names are taken from the members of an object. One that is absent is null, but for :now. A
+// row is an object. A column is JSON or a boolean if it is declared so, or if its name ends in :json or
+// :bool.
 #pragma once
 
 #include <chrono>

@@ -149,8 +149,8 @@ CREATE TABLE audit (
 Status Migrate(Db& db) {
   const auto version = static_cast<size_t>(NumberMember(TRY(db.One("PRAGMA user_version")), "user_version"));
   if (version > kMigrations.size()) {
-    return Mistake("the catalogue has version {}, and this Flatbed knows only {}; use a later release", version,
-                   kMigrations.size());
+    return Mistake("the catalogue has version {}, and this Flatbed knows only {}; use a later release",
+                   version, kMigrations.size());
   }
   ARROW_RETURN_NOT_OK(db.RunScript("PRAGMA journal_mode = WAL"));
   for (size_t done = version; done < kMigrations.size(); ++done) {

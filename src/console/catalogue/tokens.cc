@@ -4,7 +4,8 @@
 
 namespace flatbed::console {
 
-Result<JsonValue> IssueToken(Db& db, std::string_view kind, JsonValue holder, std::optional<std::chrono::hours> life) {
+Result<JsonValue> IssueToken(Db& db, std::string_view kind, JsonValue holder,
+                             std::optional<std::chrono::hours> life) {
   const std::string token = RandomText();
   holder["kind"] = kind;
   holder["hash"] = HashOfToken(token);
@@ -12,7 +13,8 @@ Result<JsonValue> IssueToken(Db& db, std::string_view kind, JsonValue holder, st
   JsonValue issued = TRY(db.One(R"(
       INSERT INTO tokens (hash, kind, name, user_id, agent_id, created_at, expires_at)
       VALUES (:hash, :kind, :name, :user_id, :agent_id, :now, :expires_at)
-      RETURNING id, name, created_at, expires_at)", holder));
+      RETURNING id, name, created_at, expires_at)",
+                                holder));
   issued["token"] = token;
   return issued;
 }
@@ -26,13 +28,15 @@ Result<JsonValue> FindToken(Db& db, std::string_view kind, std::string_view toke
 
 Status RevokeTokens(Db& db, std::string_view kind, JsonValue holder) {
   holder["kind"] = kind;
-  return db.Run("DELETE FROM tokens WHERE kind = :kind AND user_id IS :user_id AND agent_id IS :agent_id", holder);
+  return db.Run("DELETE FROM tokens WHERE kind = :kind AND user_id IS :user_id AND agent_id IS :agent_id",
+                holder);
 }
 
 Result<std::string> InvitationLink(Db& db, const std::string& url, const JsonValue& holder) {
   ARROW_RETURN_NOT_OK(RevokeTokens(db, kInvitation, holder));
   // What follows # reaches no proxy's log.
-  return url + "/welcome#" + TextMember(TRY(IssueToken(db, kInvitation, holder, std::chrono::days(3))), "token");
+  return url + "/welcome#" +
+         TextMember(TRY(IssueToken(db, kInvitation, holder, std::chrono::days(3))), "token");
 }
 
 }  // namespace flatbed::console

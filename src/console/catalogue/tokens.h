@@ -19,7 +19,8 @@ inline constexpr std::string_view kAgentKey = "agent";
 
 // `holder` has a `user_id` or an `agent_id`, and may have a `name`. The result has the `id`, `name`,
 // `created_at`, `expires_at` and the `token` itself.
-Result<JsonValue> IssueToken(Db& db, std::string_view kind, JsonValue holder, std::optional<std::chrono::hours> life);
+Result<JsonValue> IssueToken(Db& db, std::string_view kind, JsonValue holder,
+                             std::optional<std::chrono::hours> life);
 // Its `id`, `user_id` and `agent_id`; null if it is unknown or has expired.
 Result<JsonValue> FindToken(Db& db, std::string_view kind, std::string_view token);
 // All of that kind that the holder has.

@@ -36,7 +36,8 @@ Result<Vault> Vault::Open(const std::string& key_file) {
   if (sodium_init() < 0) return Status::IOError("cannot start libsodium");
   std::optional<std::string> hex = TRY(agent::ReadPrivateFile(key_file));
   Vault vault;
-  if (!hex) ARROW_RETURN_NOT_OK(agent::WritePrivateFile(key_file, hex.emplace(RandomText(vault.key_.size()))));
+  if (!hex)
+    ARROW_RETURN_NOT_OK(agent::WritePrivateFile(key_file, hex.emplace(RandomText(vault.key_.size()))));
   const std::string key = DecodeHex(hex->substr(0, hex->find('\n'))).value_or("");
   if (key.size() != vault.key_.size()) return Mistake("{} holds no key", Printable(key_file));
   std::memcpy(vault.key_.data(), key.data(), key.size());
@@ -48,7 +49,8 @@ std::string Vault::Seal(const JsonValue& secrets) const {
   std::string clear = JsonLine(secrets);
   std::string box(kNonceBytes + crypto_secretbox_MACBYTES + clear.size(), '\0');
   randombytes_buf(box.data(), kNonceBytes);
-  crypto_secretbox_easy(RawBytes(box) + kNonceBytes, RawBytes(clear), clear.size(), RawBytes(box), key_.data());
+  crypto_secretbox_easy(RawBytes(box) + kNonceBytes, RawBytes(clear), clear.size(), RawBytes(box),
+                        key_.data());
   return InHex(std::move(box));
 }
 
@@ -100,8 +102,9 @@ Result<std::string> HashOfPassword(const std::string& password) {
     return Mistake("A password has at least {} characters.", kShortestPassword);
   std::array<char, crypto_pwhash_STRBYTES> hash{};
   const int outcome = WithMemoryForHashing([&] {
-    return crypto_pwhash_str_alg(hash.data(), password.data(), password.size(), crypto_pwhash_OPSLIMIT_INTERACTIVE,
-                                 crypto_pwhash_MEMLIMIT_INTERACTIVE, crypto_pwhash_ALG_ARGON2ID13);
+    return crypto_pwhash_str_alg(hash.data(), password.data(), password.size(),
+                                 crypto_pwhash_OPSLIMIT_INTERACTIVE, crypto_pwhash_MEMLIMIT_INTERACTIVE,
+                                 crypto_pwhash_ALG_ARGON2ID13);
   });
   if (outcome != 0) return Status::OutOfMemory("cannot hash a password");
   return hash.data();

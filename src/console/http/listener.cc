@@ -45,21 +45,23 @@ void Respond(Response response, httplib::Response& to) {
 
 Result<Listener> Listener::Bind(const ListenOptions& options) {
   Listener listener;
-  listener.server_ = options.certificate.empty()
-                         ? std::make_shared<httplib::Server>()
-                         : std::make_shared<httplib::SSLServer>(options.certificate.c_str(), options.key.c_str());
+  listener.server_ = options.certificate.empty() ? std::make_shared<httplib::Server>()
+                                                 : std::make_shared<httplib::SSLServer>(
+                                                       options.certificate.c_str(), options.key.c_str());
   httplib::Server& server = *listener.server_;
   if (!server.is_valid()) {
     return Mistake("{} and {} are not a certificate and its key in PEM", Printable(options.certificate),
                    Printable(options.key));
   }
   // The library's own option would let a second server share the port.
-  server.set_socket_options([](socket_t socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
+  server.set_socket_options(
+      [](socket_t socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
   server.set_tcp_nodelay(true);
-  listener.port_ = options.port == 0                                  ? server.bind_to_any_port(options.host)
+  listener.port_ = options.port == 0                                 ? server.bind_to_any_port(options.host)
                    : server.bind_to_port(options.host, options.port) ? options.port
                                                                      : -1;
-  if (listener.port_ < 0) return SystemFailure("listen on", Formatted("{}:{}", Printable(options.host), options.port));
+  if (listener.port_ < 0)
+    return SystemFailure("listen on", Formatted("{}:{}", Printable(options.host), options.port));
   return listener;
 }
 
@@ -69,12 +71,15 @@ Status Listener::Serve(const std::function<Response(Request&)>& answer, const st
   server.set_keep_alive_max_count(10'000);
   server.set_read_timeout(30).set_write_timeout(30).set_payload_max_length(kLargestUpload + 1);
 
-  const auto with_body = [&](const httplib::Request& from, httplib::Response& to, const httplib::ContentReader& reader) {
+  const auto with_body = [&](const httplib::Request& from, httplib::Response& to,
+                             const httplib::ContentReader& reader) {
     Request request = RequestOf(from);
     request.read = [&](const Request::Receiver& receive) {
-      if (from.is_multipart_form_data()) return Failure(Http::kMalformed, "Send the bytes alone, not a form.");
+      if (from.is_multipart_form_data())
+        return Failure(Http::kMalformed, "Send the bytes alone, not a form.");
       Status status;
-      const bool is_whole = reader([&](const char* bytes, size_t size) { return (status = receive({bytes, size})).ok(); });
+      const bool is_whole =
+          reader([&](const char* bytes, size_t size) { return (status = receive({bytes, size})).ok(); });
       return is_whole || !status.ok() ? status : Failure(Http::kMalformed, "The request was cut short.");
     };
     Response response = answer(request);
@@ -85,7 +90,8 @@ Status Listener::Serve(const std::function<Response(Request&)>& answer, const st
   server.Post(".*", with_body).Put(".*", with_body).Delete(".*", with_body);
   server.set_pre_routing_handler([&](const httplib::Request& from, httplib::Response& to) {
     const bool takes_body = from.method == "POST" || from.method == "PUT" || from.method == "DELETE";
-    if (takes_body && (from.get_header_value_u64("Content-Length") > 0 || from.has_header("Transfer-Encoding")))
+    if (takes_body &&
+        (from.get_header_value_u64("Content-Length") > 0 || from.has_header("Transfer-Encoding")))
       return httplib::Server::HandlerResponse::Unhandled;
     Request request = RequestOf(from);
     Respond(answer(request), to);

@@ -10,7 +10,9 @@
 
 namespace flatbed::console {
 
-std::string Request::Header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
+std::string Request::Header(const std::string& name) const {
+  return headers.contains(name) ? headers.at(name) : "";
+}
 
 Status Request::ReadBody(int64_t limit, const Receiver& receive) const {
   const auto too_large = [&] {

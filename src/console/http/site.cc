@@ -34,8 +34,10 @@ Result<Site> Site::Of(const SiteOptions& options) {
   }
   const bool is_local = IsLoopback(site.listen_.host);
   if (!is_local && options.certificate.empty() && options.proxy.empty()) {
-    return Mistake("{} is beyond this machine, so passwords need TLS: give --tls-cert and --tls-key, or the "
-                   "address of a proxy that has it as --proxy", Printable(options.listen));
+    return Mistake(
+        "{} is beyond this machine, so passwords need TLS: give --tls-cert and --tls-key, or the "
+        "address of a proxy that has it as --proxy",
+        Printable(options.listen));
   }
   if (site.url_.empty() && (!is_local || !options.proxy.empty()))
     return Mistake("state --url: the address that users type, as in https://flatbed.example.com");
@@ -74,7 +76,8 @@ void Site::Protect(Response& response) const {
                            {"Referrer-Policy", "same-origin"},
                            {"Cross-Origin-Opener-Policy", "same-origin"},
                            {"Cross-Origin-Resource-Policy", "same-origin"}});
-  if (is_secure() && !IsLoopback(HostIn(url_))) response.headers["Strict-Transport-Security"] = "max-age=31536000";
+  if (is_secure() && !IsLoopback(HostIn(url_)))
+    response.headers["Strict-Transport-Security"] = "max-age=31536000";
 }
 
 }  // namespace flatbed::console

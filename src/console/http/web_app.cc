@@ -4,7 +4,7 @@
 #include "console/catalogue/vault.h"
 
 // The assembler takes a file in at once, where #embed would have the linter visit every byte.
-#define EMBED_WEB_FILE(name, file)                                                                          \
+#define EMBED_WEB_FILE(name, file)                                                                           \
   asm(".pushsection .rodata\n" #name ": .incbin \"" FLATBED_WEB_FOLDER "/" file "\"\n.byte 0\n.popsection"); \
   extern "C" __attribute__((visibility("hidden"))) const char name[]  // NOLINT(bugprone-macro-parentheses)
 
@@ -39,9 +39,10 @@ Response PageOfApp() {
 }  // namespace
 
 Response WebAppAt(const Request& request) {
-  static const std::array<WebFile, 3> kFiles = {{{"/app.js", "text/javascript; charset=utf-8", flatbed_web_script},
-                                                 {"/app.css", "text/css; charset=utf-8", flatbed_web_style},
-                                                 {"/icon.svg", "image/svg+xml", flatbed_web_icon}}};
+  static const std::array<WebFile, 3> kFiles = {
+      {{"/app.js", "text/javascript; charset=utf-8", flatbed_web_script},
+       {"/app.css", "text/css; charset=utf-8", flatbed_web_style},
+       {"/icon.svg", "image/svg+xml", flatbed_web_icon}}};
   const auto* const file = std::ranges::find(kFiles, request.path, &WebFile::path);
   if (file == kFiles.end()) return PageOfApp();
   const bool is_known = request.Header("if-none-match") == file->tag;

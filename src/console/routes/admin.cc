@@ -1,19 +1,21 @@
 // Running the console: mail, the audit log, backups, health and metrics.
+#include "agent/task.h"
 #include "base/formatted.h"
 #include "console/api/paging.h"
 #include "console/api/routes.h"
 #include "console/work/post.h"
+#include "console/work/run_book.h"
 #include "definition/secrets.h"
 #include "stores/local/local_store.h"
-#include "agent/task.h"
-#include "console/work/run_book.h"
 
 namespace flatbed::console {
 namespace {
 
 Result<JsonValue> ShowMailSettings(Call& call) {
-  const JsonValue settings = TRY(call.db.Row(R"(SELECT url, user, sender AS "from", has_password FROM mail_settings)"));
-  return settings.is_null() ? JsonValue{{"url", ""}, {"user", ""}, {"from", ""}, {"has_password", false}} : settings;
+  const JsonValue settings =
+      TRY(call.db.Row(R"(SELECT url, user, sender AS "from", has_password FROM mail_settings)"));
+  return settings.is_null() ? JsonValue{{"url", ""}, {"user", ""}, {"from", ""}, {"has_password", false}}
+                            : settings;
 }
 
 Result<JsonValue> SetUpMail(Call& call) {
@@ -28,9 +30,11 @@ Result<JsonValue> SetUpMail(Call& call) {
     call.args.update(TRY(call.console.vault.Unseal(old["sealed"])));
   }
   ARROW_RETURN_NOT_OK(CheckMailSettings(call.args));
-  call.args["sealed"] = call.console.vault.Seal(WithSecrets(JsonValue::object(), {{"password", call.Text("password")}}));
+  call.args["sealed"] =
+      call.console.vault.Seal(WithSecrets(JsonValue::object(), {{"password", call.Text("password")}}));
   call.subject = url;
-  ARROW_RETURN_NOT_OK(call.Run("INSERT OR REPLACE INTO mail_settings VALUES (1, :url, :user, :sender, :sealed <> '', :sealed)"));
+  ARROW_RETURN_NOT_OK(call.Run(
+      "INSERT OR REPLACE INTO mail_settings VALUES (1, :url, :user, :sender, :sealed <> '', :sealed)"));
   ARROW_RETURN_NOT_OK(call.Run("UPDATE letters SET next_at = :now WHERE next_at > :now"));
   ARROW_RETURN_NOT_OK(RunBook(call.db, call.console.site.url()).RestartContinuous("1", {}));
   return ShowMailSettings(call);
@@ -47,13 +51,15 @@ Result<JsonValue> SendTestLetter(Call& call) {
 }
 
 Result<JsonValue> ListAudit(Call& call) {
-  return PageNewestFirst(call, {"id, at, user, address, action, subject", "audit x",
-                                ":q IS NULL OR instr(lower(user || ' ' || action || ' ' || subject), lower(:q))"});
+  return PageNewestFirst(call,
+                         {"id, at, user, address, action, subject", "audit x",
+                          ":q IS NULL OR instr(lower(user || ' ' || action || ' ' || subject), lower(:q))"});
 }
 
 // The copy is of one moment, and writers go on meanwhile.
 Result<JsonValue> DownloadBackup(Call& call) {
-  const std::string path = Formatted("{}/agent{}/{}", call.console.folder, agent::kScratchFolder, RandomText(8));
+  const std::string path =
+      Formatted("{}/agent{}/{}", call.console.folder, agent::kScratchFolder, RandomText(8));
   const Status copied = call.db.Run("VACUUM INTO :path", {{"path", path}});
   const Result<std::shared_ptr<Object>> copy = copied.ok() ? LocalStore()->Open(path) : copied;
   ARROW_RETURN_NOT_OK(LocalStore()->Remove(path) & copy.status());
@@ -66,7 +72,9 @@ Result<JsonValue> DownloadBackup(Call& call) {
   return JsonValue();
 }
 
-Result<JsonValue> ShowHealth(Call& call) { return call.One("SELECT 'ok' AS status FROM agents WHERE id = 1"); }
+Result<JsonValue> ShowHealth(Call& call) {
+  return call.One("SELECT 'ok' AS status FROM agents WHERE id = 1");
+}
 
 Result<JsonValue> ShowMetrics(Call& call) {
   // Each query gives a `value`, and its other columns are labels.
@@ -97,9 +105,12 @@ Result<JsonValue> ShowMetrics(Call& call) {
       std::string labels;
       for (const auto& [label, value] : row.items()) {
         // Names have no control characters, and the rest is escaped as in JSON.
-        if (label != "value") labels += Formatted("{}{}={}", labels.empty() ? "" : ",", label, JsonLine(value.is_string() ? value : JsonValue(JsonLine(value))));
+        if (label != "value")
+          labels += Formatted("{}{}={}", labels.empty() ? "" : ",", label,
+                              JsonLine(value.is_string() ? value : JsonValue(JsonLine(value))));
       }
-      text += Formatted("flatbed_{}{} {}\n", name, labels.empty() ? "" : '{' + labels + '}', JsonLine(row["value"]));
+      text += Formatted("flatbed_{}{} {}\n", name, labels.empty() ? "" : '{' + labels + '}',
+                        JsonLine(row["value"]));
     }
   }
   call.response.type = "text/plain; version=0.0.4; charset=utf-8";

@@ -40,7 +40,8 @@ Result<JsonValue> ShowAgent(Call& call) {
 
 Status CheckIsSeparate(Call& call) {
   call.subject = TRY(ShowAgent(call))["name"];
-  return call.Number("id") != kBuiltInAgent ? Status::OK() : Mistake("The built-in agent is part of the console.");
+  return call.Number("id") != kBuiltInAgent ? Status::OK()
+                                            : Mistake("The built-in agent is part of the console.");
 }
 
 // The agent's old key works until the token is spent.
@@ -66,7 +67,8 @@ Status CheckAllowed(const Call& call) {
   }
   static const RE2 kHost(R"(/.+|((\*\.)?[\w.-]+|\[[[:xdigit:]:.]+\])(:\d{1,5})?)");
   for (const std::string& host : TextsMember(call.args, "hosts")) {
-    if (!RE2::FullMatch(host, kHost)) return Mistake("{} is no host, such as db.example.com:5432 or *.example.com.", Quoted(host));
+    if (!RE2::FullMatch(host, kHost))
+      return Mistake("{} is no host, such as db.example.com:5432 or *.example.com.", Quoted(host));
   }
   if (call.Number("id") != kBuiltInAgent) return Status::OK();
   return agent::FoldersApartFrom(call.console.folder, TextsMember(call.args, "folders")).status();
@@ -78,13 +80,15 @@ Result<JsonValue> ChangeAgent(Call& call) {
       UPDATE agents SET name = :name, folders = :folders, hosts = :hosts, commands = :commands WHERE id = :id
       RETURNING folders AS "folders:json", hosts AS "hosts:json", commands AS "commands:json")"));
   call.subject = Abridged(call.subject + ' ' + JsonLine(allowed), 4000);
-  ARROW_RETURN_NOT_OK(RunBook(call.db, call.console.site.url()).RestartContinuous("f.agent_id = :id", call.args));
+  ARROW_RETURN_NOT_OK(
+      RunBook(call.db, call.console.site.url()).RestartContinuous("f.agent_id = :id", call.args));
   return ShowAgent(call);
 }
 
 Result<JsonValue> DeleteAgent(Call& call) {
   ARROW_RETURN_NOT_OK(CheckIsSeparate(call));
-  if (TRY(call.Any("SELECT 1 FROM feeds WHERE agent_id = :id UNION SELECT 1 FROM runs WHERE status = 'running' AND agent_id = :id")))
+  if (TRY(call.Any("SELECT 1 FROM feeds WHERE agent_id = :id UNION SELECT 1 FROM runs WHERE status = "
+                   "'running' AND agent_id = :id")))
     return Failure(Http::kConflict, "Feeds still run on this agent. Give them another first.");
   return Done(call.Run("DELETE FROM agents WHERE id = :id"));
 }

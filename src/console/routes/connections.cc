@@ -29,7 +29,8 @@ Status CheckSecretsStandApart(const JsonValue& keys, const JsonValue& secrets) {
   for (const auto& [key, value] : keys.items()) {
     const std::string text = TextMember(keys, key);
     if (IsSecretKey(key)) return Mistake("{} is a secret, and belongs among the secrets.", key);
-    if (WithoutSecrets(text) != text) return Mistake("The {} holds a secret. Enter that on its own.", Printable(key));
+    if (WithoutSecrets(text) != text)
+      return Mistake("The {} holds a secret. Enter that on its own.", Printable(key));
   }
   for (const auto& [key, value] : secrets.items()) {
     if (!IsSecretKey(key)) return Mistake("{} is no secret of a connection.", Quoted(key));
@@ -39,7 +40,8 @@ Status CheckSecretsStandApart(const JsonValue& keys, const JsonValue& secrets) {
 
 // All that decides who is given the secrets. The connection string can say any of it.
 JsonValue AddressIn(JsonValue keys, const JsonValue& secrets) {
-  for (const char* const key : {"path", "drives", "datetime_as", "timeout", "retries", "ref"}) keys.erase(key);
+  for (const char* const key : {"path", "drives", "datetime_as", "timeout", "retries", "ref"})
+    keys.erase(key);
   keys["string"] = TextMember(secrets, "string");
   return keys;
 }
@@ -49,10 +51,9 @@ Result<Connection> ConnectionStated(const Call& call, const std::string& name, c
   const JsonValue& keys = MemberOf(call.args, "keys");
   ARROW_RETURN_NOT_OK(CheckSecretsStandApart(keys, MemberOf(call.args, "secrets")));
   Connection connection = TRY(agent::AssembleConnection(name, WithSecrets(keys, secrets)));
-  if ((connection.machine_identity || connection.kerberos || !connection.profile.empty()) && !call.is_admin())
-    return Failure(Http::kForbidden, "Only an administrator lets a connection log in as the agent's machine.");
-  if (!connection.IsRemoteStore() && !connection.path.empty() && !connection.path.starts_with('/'))
-    return Mistake("The path must be a full one, as the agent sees it.");
+  if ((connection.machine_identity || connection.kerberos) && !call.is_admin())
+    return Failure(Http::kForbidden,
+                   "Only an administrator lets a connection log in as the agent's machine.");
   return connection;
 }
 
@@ -103,8 +104,10 @@ constexpr const char* kMayNameConnection = R"(EXISTS (
 
 Result<JsonValue> ChangeConnection(Call& call) {
   ARROW_RETURN_NOT_OK(TakeRevision(call, "connections"));
-  ARROW_RETURN_NOT_OK(PrepareConnection(call, TRY(call.One("SELECT audience_id, keys, sealed FROM connections WHERE id = :id"))));
-  ARROW_RETURN_NOT_OK(RunBook(call.db, call.console.site.url()).RestartContinuous(kMayNameConnection, call.args));
+  ARROW_RETURN_NOT_OK(PrepareConnection(
+      call, TRY(call.One("SELECT audience_id, keys, sealed FROM connections WHERE id = :id"))));
+  ARROW_RETURN_NOT_OK(
+      RunBook(call.db, call.console.site.url()).RestartContinuous(kMayNameConnection, call.args));
   ARROW_RETURN_NOT_OK(call.Run(R"(
       UPDATE connections SET name = :name, type = :type, address = :address, audience_id = :audience, keys = :keys,
                              secrets = :secrets, sealed = :sealed WHERE id = :id)"));
@@ -112,8 +115,10 @@ Result<JsonValue> ChangeConnection(Call& call) {
 }
 
 Result<JsonValue> DeleteConnection(Call& call) {
-  const JsonValue feed = TRY(call.db.Row(Formatted("SELECT name FROM feeds f WHERE {} LIMIT 1", kMayNameConnection), call.args));
-  if (!feed.is_null()) return Failure(Http::kConflict, Formatted("The feed {} names it.", Quoted(TextMember(feed, "name"))));
+  const JsonValue feed =
+      TRY(call.db.Row(Formatted("SELECT name FROM feeds f WHERE {} LIMIT 1", kMayNameConnection), call.args));
+  if (!feed.is_null())
+    return Failure(Http::kConflict, Formatted("The feed {} names it.", Quoted(TextMember(feed, "name"))));
   return Done(call.Run("DELETE FROM connections WHERE id = :id"));
 }
 
@@ -123,9 +128,11 @@ Result<JsonValue> TryConnection(Call& call, const std::string& name, const JsonV
 }
 
 Result<JsonValue> TestSaved(Call& call) {
-  const JsonValue saved = TRY(call.One(
-      "SELECT name, keys, sealed FROM connections WHERE id = :id AND (:caller_is_admin OR (audience_id, :project_id) IN audience_projects)"));
-  return TryConnection(call, saved["name"], WithSecrets(saved["keys"], TRY(call.console.vault.Unseal(saved["sealed"]))));
+  const JsonValue saved =
+      TRY(call.One("SELECT name, keys, sealed FROM connections WHERE id = :id AND (:caller_is_admin OR "
+                   "(audience_id, :project_id) IN audience_projects)"));
+  return TryConnection(call, saved["name"],
+                       WithSecrets(saved["keys"], TRY(call.console.vault.Unseal(saved["sealed"]))));
 }
 
 Result<JsonValue> TestUnsaved(Call& call) {

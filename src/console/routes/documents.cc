@@ -11,16 +11,19 @@ namespace flatbed::console {
 namespace {
 
 std::string DocumentColumns() {
-  return "x.id, x.kind, x.name, x.description, x.format, x.definition_id, x.version, x.has_changes, x.updated_at, "
-         "x.updated_by, " + kSharingColumns;
+  return "x.id, x.kind, x.name, x.description, x.format, x.definition_id, x.version, x.has_changes, "
+         "x.updated_at, "
+         "x.updated_by, " +
+         kSharingColumns;
 }
 
 Result<JsonValue> ListDocuments(const std::string& are_of_kind, Call& call) {
   const std::string is_shown = FlagMember(call.args, "published") ? "0" : kCallerCanEdit;
-  return PageByName(call, {DocumentColumns(), "documents x",
-                           Formatted("{} AND {} AND (x.version NOT NULL OR {})",
-                                     call.args.contains("definition") ? "x.definition_id = :definition" : are_of_kind,
-                                     OpenToCaller(call), is_shown)});
+  return PageByName(
+      call, {DocumentColumns(), "documents x",
+             Formatted("{} AND {} AND (x.version NOT NULL OR {})",
+                       call.args.contains("definition") ? "x.definition_id = :definition" : are_of_kind,
+                       OpenToCaller(call), is_shown)});
 }
 
 Status CheckDocument(const JsonValue& document) {
@@ -31,7 +34,8 @@ Result<JsonValue> ShowDocument(Call& call) {
   JsonValue document = TRY(call.One(Formatted(R"(
       SELECT {}, x.revision, iif({}, x.yaml, v.yaml) AS yaml, coalesce(x.sample, d.sample) AS "sample:json"
       FROM documents x LEFT JOIN versions v ON v.document_id = x.id AND v.number = x.version
-      LEFT JOIN documents d ON d.id = x.definition_id WHERE x.id = :id)", DocumentColumns(), kCallerCanEdit)));
+      LEFT JOIN documents d ON d.id = x.definition_id WHERE x.id = :id)",
+                                              DocumentColumns(), kCallerCanEdit)));
   // What is published has passed.
   const Status checked = FlagMember(document, "has_changes") ? CheckDocument(document) : Status::OK();
   document["problem"] = checked.ok() ? JsonValue() : JsonValue(checked.message());
@@ -79,7 +83,8 @@ Result<JsonValue> SaveDraft(Call& call) {
       SELECT 1 FROM feed_documents u JOIN feeds f ON f.id = u.feed_id
       WHERE u.document_id = :id AND (:audience, f.project_id) NOT IN audience_projects)")))
     return Mistake("A feed uses it in a project that would lose it.");
-  ARROW_RETURN_NOT_OK(call.Run("UPDATE documents SET audience_id = :audience WHERE id = :id OR definition_id = :id"));
+  ARROW_RETURN_NOT_OK(
+      call.Run("UPDATE documents SET audience_id = :audience WHERE id = :id OR definition_id = :id"));
   ARROW_RETURN_NOT_OK(call.Run(R"(
       UPDATE documents SET name = :name, description = coalesce(:description, description), format = :format,
         updated_at = :now, updated_by = :caller_name, sample = :sample, yaml = :yaml,
@@ -93,18 +98,24 @@ Result<JsonValue> PublishDraft(Call& call) {
   const JsonValue draft = TRY(call.One("SELECT kind, name, yaml, has_changes FROM documents WHERE id = :id"));
   if (!FlagMember(draft, "has_changes")) return ShowDocument(call);
   ARROW_RETURN_NOT_OK(CheckDocument(draft));
-  const JsonValue published = TRY(call.One(
-      "UPDATE documents SET version = coalesce(version, 0) + 1, has_changes = 0 WHERE id = :id RETURNING version"));
+  const JsonValue published =
+      TRY(call.One("UPDATE documents SET version = coalesce(version, 0) + 1, has_changes = 0 WHERE id = :id "
+                   "RETURNING version"));
   call.subject += Formatted(", version {}", NumberMember(published, "version"));
-  ARROW_RETURN_NOT_OK(call.Run(
-      "INSERT INTO versions SELECT id, version, coalesce(:note, ''), :now, :caller_name, yaml FROM documents WHERE id = :id"));
-  ARROW_RETURN_NOT_OK(RunBook(call.db, call.console.site.url())
-                          .RestartContinuous("f.id IN (SELECT feed_id FROM feed_documents WHERE document_id = :id "
-                                             "AND version IS NULL)", call.args));
+  ARROW_RETURN_NOT_OK(
+      call.Run("INSERT INTO versions SELECT id, version, coalesce(:note, ''), :now, :caller_name, yaml FROM "
+               "documents WHERE id = :id"));
+  ARROW_RETURN_NOT_OK(
+      RunBook(call.db, call.console.site.url())
+          .RestartContinuous("f.id IN (SELECT feed_id FROM feed_documents WHERE document_id = :id "
+                             "AND version IS NULL)",
+                             call.args));
   return ShowDocument(call);
 }
 
-Result<JsonValue> DeleteDocument(Call& call) { return Done(call.Run("DELETE FROM documents WHERE id = :id")); }
+Result<JsonValue> DeleteDocument(Call& call) {
+  return Done(call.Run("DELETE FROM documents WHERE id = :id"));
+}
 
 constexpr const char* kVersionColumns = "number, yaml, note, published_at, published_by";
 
@@ -113,7 +124,8 @@ Result<JsonValue> ListVersions(Call& call) {
 }
 
 Result<JsonValue> ShowVersion(Call& call) {
-  return call.One(Formatted("SELECT {} FROM versions WHERE document_id = :id AND number = :number", kVersionColumns));
+  return call.One(
+      Formatted("SELECT {} FROM versions WHERE document_id = :id AND number = :number", kVersionColumns));
 }
 
 Result<JsonValue> ListUses(Call& call) {
@@ -123,7 +135,8 @@ Result<JsonValue> ListUses(Call& call) {
       SELECT 'feed' AS kind, x.id, x.name, u.version, 2 * x.id AS key
       FROM feed_documents u JOIN feeds x ON x.id = u.feed_id WHERE u.document_id = :id AND {} GROUP BY x.id
       UNION ALL SELECT kind, id, name, NULL, 2 * id + 1
-      FROM documents x WHERE definition_id = :id AND (version NOT NULL OR {})) x)", InProjectsOfCaller(call), kCallerCanEdit),
+      FROM documents x WHERE definition_id = :id AND (version NOT NULL OR {})) x)",
+                                     InProjectsOfCaller(call), kCallerCanEdit),
                            "1", "key"});
 }
 
@@ -161,7 +174,8 @@ ApiRoutes DocumentRoutes() {
      {.takes = "...Draft kind:(validation|filter|transformation) definition_id:integer", .gives = "...Document"}},
   };
   // clang-format on
-  routes.append_range(RoutesOfDocument("definition", Over::kDefinition, "revision:integer ...Draft ...Sharing sample?:Sample|null"));
+  routes.append_range(RoutesOfDocument("definition", Over::kDefinition,
+                                       "revision:integer ...Draft ...Sharing sample?:Sample|null"));
   routes.append_range(RoutesOfDocument("step", Over::kStep, "revision:integer ...Draft"));
   return routes;
 }

@@ -5,8 +5,8 @@
 #include "console/api/paging.h"
 #include "console/api/routes.h"
 #include "console/routes/feed_check.h"
-#include "console/work/run_book.h"
 #include "console/work/plans.h"
+#include "console/work/run_book.h"
 
 namespace flatbed::console {
 namespace {
@@ -32,18 +32,20 @@ Result<JsonValue> ShowFeed(Call& call) {
   JsonValue feed = TRY(call.One(Formatted(R"(
       SELECT {}, x.yaml, x.owner_id, u.name AS owner, x.mail_owner, x.secrets, x.held, x.revision,
              NULL AS source_definition, NULL AS target_definition, '[]' AS "steps:json"
-      FROM feeds x JOIN users u ON u.id = x.owner_id WHERE x.id = :id)", kFeedColumns)));
+      FROM feeds x JOIN users u ON u.id = x.owner_id WHERE x.id = :id)",
+                                          kFeedColumns)));
   for (const JsonValue& used : TRY(ReferencesOfFeed(call.db, call.Number("id")))) {
     JsonValue& part = feed[TextMember(used, "part")];
-    (part.is_array() ? part.emplace_back() : part) = JsonValue{{"id", used["id"]}, {"version", used["version"]}};
+    (part.is_array() ? part.emplace_back() : part) =
+        JsonValue{{"id", used["id"]}, {"version", used["version"]}};
   }
   return feed;
 }
 
 Status PrepareFeed(Call& call, const std::string& sealed) {
   // Those of another key are lost, and are entered again.
-  const JsonValue secrets =
-      WithSecrets(call.console.vault.Unseal(sealed).ValueOr(JsonValue::object()), MemberOf(call.args, "secrets"));
+  const JsonValue secrets = WithSecrets(call.console.vault.Unseal(sealed).ValueOr(JsonValue::object()),
+                                        MemberOf(call.args, "secrets"));
   call.args.update(TRY(CheckFeed(call, secrets)));
   call.args.update({{"secrets", NamesOfSecrets(secrets)}, {"sealed", call.console.vault.Seal(secrets)}});
   return Status::OK();
@@ -92,7 +94,8 @@ Result<JsonValue> CheckUnsavedFeed(Call& call) {
 }
 
 Status CheckIsIdle(const Call& call) {
-  if (!TRY(call.Any("SELECT 1 FROM runs WHERE feed_id = :id AND status IN ('queued', 'running')"))) return Status::OK();
+  if (!TRY(call.Any("SELECT 1 FROM runs WHERE feed_id = :id AND status IN ('queued', 'running')")))
+    return Status::OK();
   return Failure(Http::kConflict, "The feed is running. Pause it, and let its run end or cancel it.");
 }
 
@@ -101,8 +104,9 @@ Result<JsonValue> DeleteFeed(Call& call) {
   if (TRY(call.Any("SELECT 1 FROM job_feeds WHERE feed_id = :id")))
     return Failure(Http::kConflict, "A job runs the feed. Take it out of the job first.");
   if (TRY(call.Any("SELECT 1 FROM feeds WHERE id = :id AND may_hold_slot"))) {
-    return Failure(Http::kConflict,
-                   "Reset the feed first. Otherwise its replication slot stays, and fills the source's disk.");
+    return Failure(
+        Http::kConflict,
+        "Reset the feed first. Otherwise its replication slot stays, and fills the source's disk.");
   }
   return Done(call.Run("DELETE FROM feeds WHERE id = :id"));
 }

@@ -19,16 +19,21 @@ constexpr const char* kJobColumns = R"(
 
 constexpr const char* kJobRunColumns = "id, job_id, status, started_by, started_at, finished_at";
 
-Result<JsonValue> ListJobs(Call& call) { return PageByName(call, {kJobColumns, "jobs x", InProjectsOfCaller(call)}); }
+Result<JsonValue> ListJobs(Call& call) {
+  return PageByName(call, {kJobColumns, "jobs x", InProjectsOfCaller(call)});
+}
 
-Result<JsonValue> ShowJob(Call& call) { return call.One(Formatted("SELECT {} FROM jobs x WHERE id = :id", kJobColumns)); }
+Result<JsonValue> ShowJob(Call& call) {
+  return call.One(Formatted("SELECT {} FROM jobs x WHERE id = :id", kJobColumns));
+}
 
 Result<JsonValue> SaveFeedsOfJob(Call& call) {
   ARROW_RETURN_NOT_OK(call.Run("DELETE FROM job_feeds WHERE job_id = :id"));
   const JsonValue saved = TRY(call.db.Rows(R"(
       INSERT INTO job_feeds SELECT j.id, stated.key, f.id, stated.value ->> 'enabled'
       FROM jobs j, json_each(:feeds) stated JOIN feeds f ON f.id = stated.value ->> 'feed_id'
-      WHERE j.id = :id AND f.project_id = j.project_id RETURNING place)", call.args));
+      WHERE j.id = :id AND f.project_id = j.project_id RETURNING place)",
+                                           call.args));
   if (saved.size() != call.args["feeds"].size()) return Mistake("A job runs only the feeds of its project.");
   return ShowJob(call);
 }
@@ -57,7 +62,8 @@ Result<JsonValue> DeleteJob(Call& call) {
 }
 
 Result<JsonValue> StartJobByHand(Call& call) {
-  const int64_t id = TRY(RunBook(call.db, call.console.site.url()).StartJob(call.Number("id"), call.Text("caller_name")));
+  const int64_t id =
+      TRY(RunBook(call.db, call.console.site.url()).StartJob(call.Number("id"), call.Text("caller_name")));
   return call.db.One(Formatted("SELECT {} FROM job_runs WHERE id = :id", kJobRunColumns), {{"id", id}});
 }
 
@@ -65,7 +71,9 @@ Result<JsonValue> CancelJobByHand(Call& call) {
   return Done(RunBook(call.db, call.console.site.url()).CancelJob(call.Number("id")));
 }
 
-Result<JsonValue> ListJobRuns(Call& call) { return PageNewestFirst(call, {kJobRunColumns, "job_runs x", "job_id = :id"}); }
+Result<JsonValue> ListJobRuns(Call& call) {
+  return PageNewestFirst(call, {kJobRunColumns, "job_runs x", "job_id = :id"});
+}
 
 }  // namespace
 

@@ -10,19 +10,23 @@ namespace {
 Result<JsonValue> EnrolAgent(Call& call) {
   const JsonValue holder = TRY(FindToken(call.db, kEnrolment, call.Text("token")));
   if (holder.is_null()) return Failure(Http::kUnknownCaller, "its token has been used, or has expired");
-  for (const std::string_view kind : {kEnrolment, kAgentKey}) ARROW_RETURN_NOT_OK(RevokeTokens(call.db, kind, holder));
+  for (const std::string_view kind : {kEnrolment, kAgentKey})
+    ARROW_RETURN_NOT_OK(RevokeTokens(call.db, kind, holder));
   call.subject = TRY(call.db.One("SELECT name FROM agents WHERE id = :agent_id", holder))["name"];
   return JsonValue{{"key", TRY(IssueToken(call.db, kAgentKey, holder, std::nullopt))["token"]}};
 }
 
-Result<JsonValue> AnswerPoll(Call& call) { return call.console.dispatcher.Poll(call.db, call.Number("agent"), call.args); }
+Result<JsonValue> AnswerPoll(Call& call) {
+  return call.console.dispatcher.Poll(call.db, call.Number("agent"), call.args);
+}
 
 Result<JsonValue> HearEvents(Call& call) {
   return Done(call.console.dispatcher.Report(call.db, call.Number("agent"), call.args["events"]));
 }
 
 Result<JsonValue> GivePieceOfUpload(Call& call) {
-  ARROW_RETURN_NOT_OK(call.One("SELECT 1 FROM uploads WHERE id = :id AND agent_id = :agent AND size >= :offset AND :offset >= 0"));
+  ARROW_RETURN_NOT_OK(call.One(
+      "SELECT 1 FROM uploads WHERE id = :id AND agent_id = :agent AND size >= :offset AND :offset >= 0"));
   const auto file = TRY(LocalStore()->Open(call.console.uploads.PathOf(call.Number("id"))));
   call.response.Attach("upload");
   call.response.body = TRY(file->ReadString(call.Number("offset"), 8 * kMiB));

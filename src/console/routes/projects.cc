@@ -9,7 +9,8 @@ namespace {
 
 const ListQuery kProjectsOfCaller = {
     "x.id, x.name, x.description, iif(:caller_is_admin, 4, m.role) AS role",
-    "projects x LEFT JOIN members m ON m.project_id = x.id AND m.user_id = :caller", ":caller_is_admin OR m.role"};
+    "projects x LEFT JOIN members m ON m.project_id = x.id AND m.user_id = :caller",
+    ":caller_is_admin OR m.role"};
 
 void NameRole(JsonValue& row) { row["role"] = kRoleNames.at(row["role"]); }
 
@@ -20,38 +21,46 @@ Result<JsonValue> PageWithRoles(Call& call, const ListQuery& query) {
 }
 
 Result<JsonValue> ShowProject(Call& call) {
-  JsonValue project = TRY(call.One(Formatted("SELECT {} FROM {} WHERE x.id = :id", kProjectsOfCaller.columns, kProjectsOfCaller.from)));
+  JsonValue project = TRY(call.One(
+      Formatted("SELECT {} FROM {} WHERE x.id = :id", kProjectsOfCaller.columns, kProjectsOfCaller.from)));
   NameRole(project);
   return project;
 }
 
 Result<JsonValue> CreateProject(Call& call) {
-  call.args.update(TRY(call.One("INSERT INTO projects VALUES (NULL, :name, coalesce(:description, '')) RETURNING id")));
+  call.args.update(
+      TRY(call.One("INSERT INTO projects VALUES (NULL, :name, coalesce(:description, '')) RETURNING id")));
   return ShowProject(call);
 }
 
 Result<JsonValue> ChangeProject(Call& call) {
-  ARROW_RETURN_NOT_OK(call.Run("UPDATE projects SET name = :name, description = coalesce(:description, description) WHERE id = :id"));
+  ARROW_RETURN_NOT_OK(call.Run(
+      "UPDATE projects SET name = :name, description = coalesce(:description, description) WHERE id = :id"));
   return ShowProject(call);
 }
 
 Result<JsonValue> DeleteProject(Call& call) {
-  if (TRY(call.Any("SELECT 1 FROM feeds WHERE project_id = :id UNION SELECT 1 FROM jobs WHERE project_id = :id")))
+  if (TRY(call.Any(
+          "SELECT 1 FROM feeds WHERE project_id = :id UNION SELECT 1 FROM jobs WHERE project_id = :id")))
     return Failure(Http::kConflict, "The project still has feeds or jobs.");
   call.subject = TRY(call.One("DELETE FROM projects WHERE id = :id RETURNING name"))["name"];
   return JsonValue::object();
 }
 
 Result<JsonValue> ListMembers(Call& call) {
-  return PageWithRoles(call, {"m.user_id, x.name, x.email, m.role", "users x JOIN members m ON m.user_id = x.id", "m.project_id = :id"});
+  return PageWithRoles(call, {"m.user_id, x.name, x.email, m.role",
+                              "users x JOIN members m ON m.user_id = x.id", "m.project_id = :id"});
 }
 
 Result<JsonValue> SetMember(Call& call) {
   call.subject = Formatted("{} as {} of {}", call.Text("email"), call.Text("role"), call.subject);
   call.args["role"] = std::ranges::find(kRoleNames, call.Text("role")) - kRoleNames.begin();
   const JsonValue set = TRY(call.db.Rows(
-      "INSERT OR REPLACE INTO members SELECT id, :id, :role FROM users WHERE email = :email RETURNING role", call.args));
-  if (set.empty()) return Mistake("No user has the address {}. An administrator can invite one.", Quoted(call.Text("email")));
+      "INSERT OR REPLACE INTO members SELECT id, :id, :role FROM users WHERE email = :email RETURNING role",
+      call.args));
+  if (set.empty())
+    return Mistake("No user has the address {}. An administrator can invite one.",
+                   Quoted(call.Text("email")));
   return JsonValue::object();
 }
 

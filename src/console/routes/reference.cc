@@ -11,7 +11,8 @@ namespace {
 
 template <typename Owner>
 JsonValue OptionsAsJson(std::span<const Option<Owner>> options) {
-  constexpr auto kTakes = std::to_array<std::string_view>({"text", "flag", "number", "number_or_text", "choice", "type", "text_list"});
+  constexpr auto kTakes = std::to_array<std::string_view>(
+      {"text", "flag", "number", "number_or_text", "choice", "type", "text_list"});
   JsonValue list = JsonValue::array();
   for (const Option<Owner>& option : options) {
     const size_t takes = std::to_underlying(option.value.takes);
@@ -29,23 +30,31 @@ JsonValue OptionsAsJson(std::span<const Option<Owner>> options) {
 }
 
 Result<JsonValue> ShowOptions(Call& /*call*/) {
-  return JsonValue{{"definition", OptionsAsJson(DefinitionOptions())}, {"field", OptionsAsJson(FieldOptions())},
-                   {"rule", OptionsAsJson(RuleOptions())},             {"record", OptionsAsJson(RecordOptions())},
-                   {"connection", OptionsAsJson(ConnectionOptions())}, {"feed", OptionsAsJson(FeedOptions())},
-                   {"replication", OptionsAsJson(ReplicationOptions())}, {"alerts", OptionsAsJson(AlertOptions())},
+  return JsonValue{{"definition", OptionsAsJson(DefinitionOptions())},
+                   {"field", OptionsAsJson(FieldOptions())},
+                   {"rule", OptionsAsJson(RuleOptions())},
+                   {"record", OptionsAsJson(RecordOptions())},
+                   {"connection", OptionsAsJson(ConnectionOptions())},
+                   {"feed", OptionsAsJson(FeedOptions())},
+                   {"replication", OptionsAsJson(ReplicationOptions())},
+                   {"alerts", OptionsAsJson(AlertOptions())},
                    {"expectation", OptionsAsJson(ExpectationOptions())}};
 }
 
 JsonValue ContentOfShape(std::string_view members) {
   if (members == kRawBytes) return {{"application/octet-stream", JsonValue::object()}};
-  return {{"application/json", {{"schema", members == kAnyObject ? JsonValue{{"type", "object"}} : SchemaOfShape(members)}}}};
+  return {{"application/json",
+           {{"schema", members == kAnyObject ? JsonValue{{"type", "object"}} : SchemaOfShape(members)}}}};
 }
 
 JsonValue OperationOf(const TabledRoute& route) {
   JsonValue parameters = JsonValue::array();
   for (const std::string& step : route.steps) {
     if (!step.starts_with('{')) continue;
-    parameters.push_back({{"name", step.substr(1, step.size() - 2)}, {"in", "path"}, {"required", true}, {"schema", {{"type", "integer"}}}});
+    parameters.push_back({{"name", step.substr(1, step.size() - 2)},
+                          {"in", "path"},
+                          {"required", true},
+                          {"schema", {{"type", "integer"}}}});
   }
   for (const auto& [name, schema] : route.query_schema["properties"].items()) {
     const bool is_required = std::ranges::contains(TextsMember(route.query_schema, "required"), name);
@@ -54,16 +63,19 @@ JsonValue OperationOf(const TabledRoute& route) {
   constexpr auto kCallers = std::to_array<std::string_view>({"anybody", "user", "administrator", "agent"});
   const size_t over = std::to_underlying(route.need.over);
   const Shapes& shapes = route.shapes;
-  const std::string gives = shapes.lists.empty() ? std::string(shapes.gives) : Formatted("items:[{}] next:text|null", shapes.lists);
+  const std::string gives =
+      shapes.lists.empty() ? std::string(shapes.gives) : Formatted("items:[{}] next:text|null", shapes.lists);
   JsonValue operation = {
       {"summary", route.action.summary},
       {"tags", {StepsOfPath(route.action.path)[1]}},
-      {"x-least-role", over < kCallers.size() ? kCallers[over] : kRoleNames[std::to_underlying(route.need.role)]},
+      {"x-least-role",
+       over < kCallers.size() ? kCallers[over] : kRoleNames[std::to_underlying(route.need.role)]},
       {"parameters", std::move(parameters)},
       {"responses",
        {{"200", {{"description", "Done"}, {"content", ContentOfShape(gives)}}},
         {"default", {{"description", "Why not"}, {"content", ContentOfShape("...Failure")}}}}}};
-  if (!shapes.takes.empty()) operation["requestBody"] = {{"required", true}, {"content", ContentOfShape(shapes.takes)}};
+  if (!shapes.takes.empty())
+    operation["requestBody"] = {{"required", true}, {"content", ContentOfShape(shapes.takes)}};
   if (route.need.over == Over::kAnybody) operation["security"] = JsonValue::array();
   return operation;
 }
@@ -73,7 +85,8 @@ Result<JsonValue> ShowOpenApi(Call& call) {
   document["servers"][0]["url"] = call.console.site.url();
   document["security"][0]["token"] = JsonValue::array();
   document["components"]["securitySchemes"]["token"] = {{"type", "http"}, {"scheme", "bearer"}};
-  for (const auto& [name, members] : NamedShapes()) document["components"]["schemas"][name] = SchemaOfShape(members);
+  for (const auto& [name, members] : NamedShapes())
+    document["components"]["schemas"][name] = SchemaOfShape(members);
   for (const TabledRoute& route : RouteTable())
     document["paths"][route.action.FullPath()][AsciiLower(route.action.method)] = OperationOf(route);
   return document;

@@ -34,7 +34,9 @@ Result<JsonValue> RunWithId(const Call& call, int64_t id) {
 }
 
 Result<JsonValue> QueueByHand(Call& call, JsonValue run) {
-  if (TRY(call.db.Any("SELECT 1 FROM runs WHERE feed_id = :feed_id AND status = 'queued' AND trigger <> 'continuous'", run)))
+  if (TRY(call.db.Any(
+          "SELECT 1 FROM runs WHERE feed_id = :feed_id AND status = 'queued' AND trigger <> 'continuous'",
+          run)))
     return Failure(Http::kConflict, "A run of this feed is already waiting.");
   run["started_by"] = call.Text("caller_name");
   return RunWithId(call, TRY(RunBook(call.db, call.console.site.url()).Queue(run)));
@@ -66,15 +68,17 @@ Result<JsonValue> UploadToFeed(Call& call) {
       FROM feeds WHERE id = :id)"));
   call.subject = call.Text("name") + " to " + call.subject;
   const JsonValue upload = TRY(call.console.uploads.Receive(call.db, feed, call.request));
-  const Result<JsonValue> delivered = AskAboutFeed(
-      call.console, call.db, call.Number("id"),
-      {{"kind", "deliver"}, {"upload", upload}, {"replace", FlagMember(call.args, "replace")}});
+  const Result<JsonValue> delivered =
+      AskAboutFeed(call.console, call.db, call.Number("id"),
+                   {{"kind", "deliver"}, {"upload", upload}, {"replace", FlagMember(call.args, "replace")}});
   ARROW_RETURN_NOT_OK(call.console.uploads.Remove(call.db, upload["id"]) & delivered.status());
-  if (FlagMember(*delivered, "exists")) return Failure(Http::kConflict, "The feed's source has a file of that name.");
+  if (FlagMember(*delivered, "exists"))
+    return Failure(Http::kConflict, "The feed's source has a file of that name.");
   feed["options"]["whole_file"] = TextMember(*delivered, "path");
   JsonValue run;
   ARROW_RETURN_NOT_OK(call.db.Transact([&]() -> Status {
-    if (TRY(call.Any("SELECT 1 FROM runs WHERE feed_id = :id AND status = 'running' AND trigger = 'continuous' AND NOT cancelling")))
+    if (TRY(call.Any("SELECT 1 FROM runs WHERE feed_id = :id AND status = 'running' AND trigger = "
+                     "'continuous' AND NOT cancelling")))
       return Status::OK();
     run = TRY(RunBook(call.db, call.console.site.url()).Queue(feed));
     return Status::OK();
@@ -83,23 +87,26 @@ Result<JsonValue> UploadToFeed(Call& call) {
 }
 
 Result<JsonValue> ListInputs(Call& call) {
-  return PageOldestFirst(call, {R"(number, file, target, status, message, notes, problems, rows_read, rows_written,
+  return PageOldestFirst(call,
+                         {R"(number, file, target, status, message, notes, problems, rows_read, rows_written,
                                    rows_rejected, rows_filtered, rows_skipped, rejects <> '' AS "has_rejects:bool",
                                    reasons <> '' AS "has_reasons:bool")",
-                                "inputs x", "run_id = :id", "number"});
+                          "inputs x", "run_id = :id", "number"});
 }
 
 // The file stays on the agent, and passes through a piece at a time.
 Result<JsonValue> DownloadKept(const std::string& column, Call& call) {
   const JsonValue kept = TRY(call.One(Formatted(R"(
       SELECT r.feed_id, i.{0} AS location FROM inputs i JOIN runs r ON r.id = i.run_id
-      WHERE r.id = :id AND i.number = :number AND i.{0} <> '')", column)));
+      WHERE r.id = :id AND i.number = :number AND i.{0} <> '')",
+                                                column)));
   const auto fetch = [&console = call.console, kept](size_t offset) -> Result<JsonValue> {
     return AskAboutFeed(console, *TRY(console.catalogue.Borrow()), kept["feed_id"],
                         {{"kind", "fetch"}, {"location", kept["location"]}, {"offset", offset}});
   };
   call.response.Attach(LastPart(TextMember(kept, "location")));
-  call.response.next_piece = [fetch, piece = TRY(fetch(0)), offset = size_t{0}]() mutable -> Result<std::string> {
+  call.response.next_piece = [fetch, piece = TRY(fetch(0)),
+                              offset = size_t{0}]() mutable -> Result<std::string> {
     if (offset > 0 && FlagMember(piece, "is_last")) return "";
     if (offset > 0) piece = TRY(fetch(offset));
     std::string bytes = TRY(arrow::util::base64_decode(TextMember(piece, "base64")));

@@ -11,14 +11,17 @@ Result<JsonValue> AskAboutSample(const Call& call, JsonValue task) {
   if (sample.contains("upload_id")) {
     agent = kBuiltInAgent;
     task["upload"] = TRY(call.db.One(
-        "SELECT id, name FROM uploads WHERE id = :upload_id AND project_id = :project_id AND size NOT NULL", sample));
+        "SELECT id, name FROM uploads WHERE id = :upload_id AND project_id = :project_id AND size NOT NULL",
+        sample));
   } else if (task["location"] = TextMember(sample, "location"); TextMember(task, "location").empty()) {
     return Mistake("A sample needs an upload_id or a location.");
   }
   return AskAgent(call, agent, sample["project_id"], std::move(task));
 }
 
-Result<JsonValue> UploadSample(Call& call) { return call.console.uploads.Receive(call.db, call.args, call.request); }
+Result<JsonValue> UploadSample(Call& call) {
+  return call.console.uploads.Receive(call.db, call.args, call.request);
+}
 
 Result<JsonValue> InferSample(Call& call) {
   return AskAboutSample(call, {{"kind", "infer"}, {"settings", MemberOf(call.args, "settings")}});

@@ -11,7 +11,8 @@ constexpr size_t kTimesShown = 5;
 constexpr const char* kScheduleColumns = "id, feed_id, job_id, timing, enabled";
 
 Status AddNextTimes(JsonValue& schedule) {
-  schedule["next_times"] = TRY(NextTimes(schedule["timing"], FlagMember(schedule, "enabled") ? kTimesShown : 0));
+  schedule["next_times"] =
+      TRY(NextTimes(schedule["timing"], FlagMember(schedule, "enabled") ? kTimesShown : 0));
   return Status::OK();
 }
 
@@ -30,7 +31,8 @@ Result<JsonValue> SaveSchedule(Call& call, const std::string& sql) {
     call.args["next_at"] = next[0];
   }
   const JsonValue saved = TRY(call.One(sql + " RETURNING id"));
-  JsonValue schedule = TRY(call.db.One(Formatted("SELECT {} FROM schedules WHERE id = :id", kScheduleColumns), saved));
+  JsonValue schedule =
+      TRY(call.db.One(Formatted("SELECT {} FROM schedules WHERE id = :id", kScheduleColumns), saved));
   ARROW_RETURN_NOT_OK(AddNextTimes(schedule));
   return schedule;
 }
@@ -38,14 +40,18 @@ Result<JsonValue> SaveSchedule(Call& call, const std::string& sql) {
 Result<JsonValue> CreateSchedule(const std::string& owner, Call& call) {
   return SaveSchedule(call, Formatted(R"(
       INSERT INTO schedules (project_id, {0}_id, timing, enabled, next_at)
-      SELECT project_id, id, :timing, :enabled, :next_at FROM {0}s WHERE id = :id)", owner));
+      SELECT project_id, id, :timing, :enabled, :next_at FROM {0}s WHERE id = :id)",
+                                      owner));
 }
 
 Result<JsonValue> ChangeSchedule(Call& call) {
-  return SaveSchedule(call, "UPDATE schedules SET timing = :timing, enabled = :enabled, next_at = :next_at WHERE id = :id");
+  return SaveSchedule(
+      call, "UPDATE schedules SET timing = :timing, enabled = :enabled, next_at = :next_at WHERE id = :id");
 }
 
-Result<JsonValue> DeleteSchedule(Call& call) { return Done(call.Run("DELETE FROM schedules WHERE id = :id")); }
+Result<JsonValue> DeleteSchedule(Call& call) {
+  return Done(call.Run("DELETE FROM schedules WHERE id = :id"));
+}
 
 Result<JsonValue> ShowNextTimes(Call& call) {
   return JsonValue{{"next_times", TRY(NextTimes(call.args["timing"], kTimesShown))}};

@@ -22,7 +22,8 @@ Result<JsonValue> ShowSession(Call& call) { return SessionWith(call, CsrfTokenOf
 // The user's id, or 0.
 Result<int64_t> TryPassword(Call& call, const std::string& email, const std::string& password) {
   ARROW_RETURN_NOT_OK(call.console.throttle.Attempt(email, call.request.address));
-  const JsonValue user = TRY(call.db.Row("SELECT id, password_hash, disabled FROM users WHERE email = :email", {{"email", email}}));
+  const JsonValue user = TRY(
+      call.db.Row("SELECT id, password_hash, disabled FROM users WHERE email = :email", {{"email", email}}));
   if (IsPasswordOf(TextMember(user, "password_hash"), password) && !FlagMember(user, "disabled")) {
     call.console.throttle.Succeeded(email, call.request.address);
     return NumberMember(user, "id");
@@ -61,7 +62,8 @@ Result<JsonValue> InvitationStated(Call& call) {
 
 Result<JsonValue> InspectInvitation(Call& call) {
   const int64_t user = NumberMember(TRY(InvitationStated(call)), "user_id");
-  return JsonValue{{"first", user == 0}, {"email", user == 0 ? "" : TextMember(TRY(UserWithId(call.db, user)), "email")}};
+  return JsonValue{{"first", user == 0},
+                   {"email", user == 0 ? "" : TextMember(TRY(UserWithId(call.db, user)), "email")}};
 }
 
 Result<JsonValue> AcceptInvitation(Call& call) {
@@ -74,7 +76,8 @@ Result<JsonValue> AcceptInvitation(Call& call) {
     int64_t user = NumberMember(invitation, "user_id");
     if (user == 0) {
       if (call.Text("name").empty()) return Mistake("The first administrator needs a name.");
-      user = TRY(AddUser(call.db, {{"name", call.Text("name")}, {"email", call.Text("email")}, {"admin", true}}));
+      user = TRY(
+          AddUser(call.db, {{"name", call.Text("name")}, {"email", call.Text("email")}, {"admin", true}}));
       ARROW_RETURN_NOT_OK(call.Run("INSERT INTO projects (name, description) VALUES ('General', '')"));
     }
     ARROW_RETURN_NOT_OK(StorePassword(call, user, hash));
@@ -84,7 +87,8 @@ Result<JsonValue> AcceptInvitation(Call& call) {
 }
 
 Result<JsonValue> ListTokens(Call& call) {
-  return PageNewestFirst(call, {"id, name, created_at, expires_at", "tokens x", "user_id = :caller AND kind = 'api'"});
+  return PageNewestFirst(
+      call, {"id, name, created_at, expires_at", "tokens x", "user_id = :caller AND kind = 'api'"});
 }
 
 Result<JsonValue> CreateToken(Call& call) {
@@ -95,7 +99,8 @@ Result<JsonValue> CreateToken(Call& call) {
 }
 
 Result<JsonValue> RevokeToken(Call& call) {
-  call.subject = TRY(call.One("DELETE FROM tokens WHERE id = :id AND user_id = :caller AND kind = 'api' RETURNING name"))["name"];
+  call.subject = TRY(call.One(
+      "DELETE FROM tokens WHERE id = :id AND user_id = :caller AND kind = 'api' RETURNING name"))["name"];
   return JsonValue::object();
 }
 

@@ -25,7 +25,8 @@ Result<JsonValue> ListUsers(Call& call) { return PageByName(call, {kUserColumns,
 
 Result<JsonValue> LinkForUser(Call& call) {
   call.subject = TRY(UserWithId(call.db, call.Number("id")))["email"];
-  return JsonValue{{"link", TRY(InvitationLink(call.db, call.console.site.url(), {{"user_id", call.Number("id")}}))}};
+  return JsonValue{
+      {"link", TRY(InvitationLink(call.db, call.console.site.url(), {{"user_id", call.Number("id")}}))}};
 }
 
 Result<JsonValue> InviteUser(Call& call) {
@@ -38,12 +39,14 @@ Result<JsonValue> InviteUser(Call& call) {
 
 Result<JsonValue> ChangeUser(Call& call) {
   ARROW_RETURN_NOT_OK(CheckEmail(call.db, call.args));
-  ARROW_RETURN_NOT_OK(
-      call.Run("UPDATE users SET name = :name, email = :email, admin = :admin, disabled = :disabled WHERE id = :id"));
+  ARROW_RETURN_NOT_OK(call.Run(
+      "UPDATE users SET name = :name, email = :email, admin = :admin, disabled = :disabled WHERE id = :id"));
   if (!TRY(call.Any("SELECT 1 FROM users WHERE admin AND NOT disabled AND password_hash NOT NULL")))
     return Failure(Http::kConflict, "The console needs one administrator who can sign in.");
   ARROW_RETURN_NOT_OK(call.Run("DELETE FROM tokens WHERE user_id = :id AND :disabled"));
-  call.subject += FlagMember(call.args, "disabled") ? " (disabled)" : FlagMember(call.args, "admin") ? " (administrator)" : "";
+  call.subject += FlagMember(call.args, "disabled") ? " (disabled)"
+                  : FlagMember(call.args, "admin")  ? " (administrator)"
+                                                    : "";
   return UserWithId(call.db, call.Number("id"));
 }
 
@@ -55,7 +58,8 @@ Result<JsonValue> UserWithId(Db& db, int64_t id) {
 
 Result<int64_t> AddUser(Db& db, const JsonValue& user) {
   ARROW_RETURN_NOT_OK(CheckEmail(db, user));
-  return TRY(db.One("INSERT INTO users (name, email, admin) VALUES (:name, :email, :admin IS 1) RETURNING id", user))["id"]
+  return TRY(db.One("INSERT INTO users (name, email, admin) VALUES (:name, :email, :admin IS 1) RETURNING id",
+                    user))["id"]
       .get<int64_t>();
 }
 

@@ -11,8 +11,8 @@ Status KeepSchedule(Db& db, RunBook& book, JsonValue& schedule) {
   // A zone can be dropped from the system's rules, which must not stop the other schedules.
   const auto next = NextTimes(schedule["timing"], 1).ValueOr(std::vector<std::string>());
   schedule["next_at"] = next.empty() ? JsonValue() : JsonValue(next[0]);
-  ARROW_RETURN_NOT_OK(
-      db.Run("UPDATE schedules SET next_at = :next_at, enabled = :next_at IS NOT NULL WHERE id = :id", schedule));
+  ARROW_RETURN_NOT_OK(db.Run(
+      "UPDATE schedules SET next_at = :next_at, enabled = :next_at IS NOT NULL WHERE id = :id", schedule));
   if (schedule["job_id"].is_null()) {
     schedule["trigger"] = "schedule";
     return FlagMember(schedule, "paused") ? Status::OK() : book.Queue(schedule).status();
@@ -47,8 +47,9 @@ Status StartWhatIsDue(Console& console, Db& db) {
 
 Status TidyUp(Console& console, Db& db) {
   const JsonValue week_ago = {{"before", TimeFromNow(-std::chrono::days(7))}};
-  for (const char* const sql : {"DELETE FROM tokens WHERE expires_at < :before",
-                                "DELETE FROM letters WHERE written_at < :before", "DELETE FROM lag WHERE at < :before"})
+  for (const char* const sql :
+       {"DELETE FROM tokens WHERE expires_at < :before", "DELETE FROM letters WHERE written_at < :before",
+        "DELETE FROM lag WHERE at < :before"})
     ARROW_RETURN_NOT_OK(db.Run(sql, week_ago));
   return console.uploads.RemoveUnused(db);
 }

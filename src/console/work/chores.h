@@ -5,8 +5,8 @@
 
 namespace flatbed::console {
 
-// Starts what schedules have made due and continuous feeds that are not running, and recovers lost runs. Times
-// that have passed while the console was away are made up for by one run.
+// Starts what schedules have made due and continuous feeds that are not running, and recovers lost runs.
+// Times that have passed while the console was away are made up for by one run.
 Status StartWhatIsDue(Console& console, Db& db);
 // Removes what has expired.
 Status TidyUp(Console& console, Db& db);

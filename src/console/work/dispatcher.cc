@@ -46,7 +46,8 @@ Result<int64_t> Dispatcher::Greet(Db& db, int64_t agent, const JsonValue& hello)
   ARROW_RETURN_NOT_OK(db.Transact([&]() -> Status {
     // What it was given and does not have was lost with its process, or with an answer.
     for (const JsonValue& run : TRY(db.Rows(kRunningOnAgent, values))) {
-      if (!std::ranges::contains(tasks, TextMember(run, "task"))) ARROW_RETURN_NOT_OK(RunBook(db, url_).Recover(run["id"]));
+      if (!std::ranges::contains(tasks, TextMember(run, "task")))
+        ARROW_RETURN_NOT_OK(RunBook(db, url_).Recover(run["id"]));
     }
     return db.Run(R"(
         UPDATE agents SET seen_at = :now, host = :host, timezone = :timezone, version = :version
@@ -58,7 +59,8 @@ Result<int64_t> Dispatcher::Greet(Db& db, int64_t agent, const JsonValue& hello)
 
 Result<JsonValue> Dispatcher::Poll(Db& db, int64_t agent, const JsonValue& hello) {
   const int64_t poll = TRY(Greet(db, agent, hello));
-  const Steady::time_point deadline = Steady::now() + std::min<Steady::duration>(2s, Steady::duration(patience_) / 4);
+  const Steady::time_point deadline =
+      Steady::now() + std::min<Steady::duration>(2s, Steady::duration(patience_) / 4);
   std::unique_lock lock(mutex_);
   // An earlier poll may still wait, for an agent that has since started again.
   while (!is_closed_ && agents_[agent].polls == poll) {
@@ -79,7 +81,8 @@ Result<JsonValue> Dispatcher::OrdersFor(Db& db, int64_t agent, const JsonValue& 
   bool has_lost_run = false;
   std::vector<std::string> unknown;
   for (const std::string& task : TextsMember(hello, "tasks")) {
-    const JsonValue run = TRY(db.Row("SELECT status, cancelling FROM runs WHERE task = :task", {{"task", task}}));
+    const JsonValue run =
+        TRY(db.Row("SELECT status, cancelling FROM runs WHERE task = :task", {{"task", task}}));
     const bool is_lost = TextMember(run, "status") == "lost";
     has_lost_run |= is_lost;
     if (std::ranges::contains(stopping, task)) continue;
@@ -128,7 +131,8 @@ Status Dispatcher::StartRuns(Db& db, int64_t agent, int64_t slots, JsonValue& ta
     run.update({{"agent", agent}, {"task", (*task)["id"]}, {"versions", (*task)["versions"]}});
     ARROW_RETURN_NOT_OK(db.Run(R"(
         UPDATE runs SET status = 'running', started_at = :now, agent_id = :agent, task = :task, versions = :versions
-        WHERE id = :id)", run));
+        WHERE id = :id)",
+                               run));
     ARROW_RETURN_NOT_OK(db.Run("UPDATE feeds SET may_hold_slot = 1 WHERE id = :feed_id AND captures", run));
     tasks.push_back(*std::move(task));
     slots -= takes_slot(run) ? 1 : 0;
@@ -144,8 +148,8 @@ Status Dispatcher::Report(Db& db, int64_t agent, const JsonValue& events) {
     if (errand == errands_.end()) {
       of_runs.push_back(&event);
     } else if (errand->second.agent == agent && TextMember(event, "type") == "end") {
-      errand->second.outcome =
-          event.contains("result") ? Result<JsonValue>(event["result"]) : MistakeWithMessage(TextMember(event, "error"));
+      errand->second.outcome = event.contains("result") ? Result<JsonValue>(event["result"])
+                                                        : MistakeWithMessage(TextMember(event, "error"));
     }
   }
   const auto record = [&] {
@@ -163,11 +167,14 @@ Result<JsonValue> Dispatcher::Ask(int64_t agent, JsonValue task, std::chrono::se
   const std::string id = task["id"] = RandomText(16);
   const Steady::time_point deadline = Steady::now() + patience;
   std::unique_lock lock(mutex_);
-  if (errands_.size() >= kMostErrands) return Failure(Http::kUnavailable, "The agents are busy. Try again soon.");
+  if (errands_.size() >= kMostErrands)
+    return Failure(Http::kUnavailable, "The agents are busy. Try again soon.");
   const Errand& errand = errands_[id] = {.agent = agent, .task = std::move(task)};
   ++changes_;
   changed_.notify_all();
-  const auto is_away = [&] { return is_closed_ || (agent != kBuiltInAgent && agents_[agent].heard + patience_ < Steady::now()); };
+  const auto is_away = [&] {
+    return is_closed_ || (agent != kBuiltInAgent && agents_[agent].heard + patience_ < Steady::now());
+  };
   while (!errand.outcome && !is_away() && Steady::now() < deadline) changed_.wait_for(lock, 1s);
   Result<JsonValue> outcome = errand.outcome.value_or(
       is_away() ? AgentIsAway()
@@ -191,7 +198,8 @@ void Dispatcher::Close() {
 
 bool Dispatcher::IsOnline(int64_t agent) {
   const std::scoped_lock lock(mutex_);
-  return agent == kBuiltInAgent || (agents_.contains(agent) && Steady::now() <= agents_[agent].heard + patience_);
+  return agent == kBuiltInAgent ||
+         (agents_.contains(agent) && Steady::now() <= agents_[agent].heard + patience_);
 }
 
 std::optional<std::string> Dispatcher::SeenAt(int64_t agent) {
@@ -209,10 +217,13 @@ Status Dispatcher::RecoverRunsOfSilentAgents(Db& db) {
   for (const JsonValue& run : runs) {
     if (IsOnline(run["agent_id"])) continue;
     const std::string text = Formatted(
-        "The agent {} fell silent during a run. The feed goes on when the agent is back, or is given another.\n",
+        "The agent {} fell silent during a run. The feed goes on when the agent is back, or is given "
+        "another.\n",
         TextMember(run, "agent"));
     ARROW_RETURN_NOT_OK(book.MailAbout(
-        run["id"], {{"id", run["task"]}, {"subject", TextMember(run, "feed") + ": the agent is lost"}, {"text", text}}, {}));
+        run["id"],
+        {{"id", run["task"]}, {"subject", TextMember(run, "feed") + ": the agent is lost"}, {"text", text}},
+        {}));
     ARROW_RETURN_NOT_OK(book.Recover(run["id"]));
   }
   return Status::OK();

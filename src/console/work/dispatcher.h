@@ -1,5 +1,5 @@
-// Hands work to agents, and hears how it goes. Runs are in the catalogue, and outlive the server. Errands, for
-// which a user waits, are only in memory. Thread-safe.
+// Hands work to agents, and hears how it goes. Runs are in the catalogue, and outlive the server. Errands,
+// for which a user waits, are only in memory. Thread-safe.
 #pragma once
 
 #include <chrono>

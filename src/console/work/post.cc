@@ -27,7 +27,8 @@ Status PostLetter(Db& db, JsonValue letter, const std::vector<std::string>& reci
   letter["recipients"] = recipients;
   return db.Run(R"(
       INSERT OR IGNORE INTO letters (id, recipient, subject, text, written_at, next_at)
-      SELECT :id, value, :subject, :text, :now, :now FROM json_each(:recipients), mail_settings)", letter);
+      SELECT :id, value, :subject, :text, :now, :now FROM json_each(:recipients), mail_settings)",
+                letter);
 }
 
 Status SendLetter(Db& db, const Vault& vault, const JsonValue& letter, const std::stop_token& stop) {
@@ -40,17 +41,21 @@ Status SendLetter(Db& db, const Vault& vault, const JsonValue& letter, const std
                     .time = std::chrono::floor<std::chrono::seconds>(Clocks::Read().wall),
                     .subject = letter["subject"],
                     .text = letter["text"]};
-  return TRY(MailServerIn(settings)).Mail(from.address, {&to.address, 1}, MailMessage(alert, from, {&to, 1}), stop);
+  return TRY(MailServerIn(settings))
+      .Mail(from.address, {&to.address, 1}, MailMessage(alert, from, {&to, 1}), stop);
 }
 
 Status SendWaitingLetters(Db& db, const Vault& vault, const std::stop_token& stop) {
-  for (JsonValue& letter : TRY(db.Rows("SELECT * FROM letters WHERE next_at <= :now ORDER BY next_at LIMIT 100"))) {
+  for (JsonValue& letter :
+       TRY(db.Rows("SELECT * FROM letters WHERE next_at <= :now ORDER BY next_at LIMIT 100"))) {
     const Status sent = SendLetter(db, vault, letter, stop);
     const Duration wait = BackoffAfter(letter["attempts"], std::chrono::seconds(5));
-    letter["next_at"] = sent.ok() ? JsonValue() : JsonValue(TimeFromNow(std::chrono::floor<std::chrono::seconds>(wait)));
-    ARROW_RETURN_NOT_OK(db.Run(
-        "UPDATE letters SET attempts = attempts + 1, next_at = :next_at WHERE id = :id AND recipient = :recipient",
-        letter));
+    letter["next_at"] =
+        sent.ok() ? JsonValue() : JsonValue(TimeFromNow(std::chrono::floor<std::chrono::seconds>(wait)));
+    ARROW_RETURN_NOT_OK(
+        db.Run("UPDATE letters SET attempts = attempts + 1, next_at = :next_at WHERE id = :id AND recipient "
+               "= :recipient",
+               letter));
     ARROW_RETURN_NOT_OK(At("mail to " + TextMember(letter, "recipient"), sent));
   }
   return Status::OK();

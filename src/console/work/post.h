@@ -1,5 +1,5 @@
-// The console's mail. A letter waits in the catalogue until the mail server has taken it, so it is sent at least
-// once, with the same Message-ID.
+// The console's mail. A letter waits in the catalogue until the mail server has taken it, so it is sent at
+// least once, with the same Message-ID.
 #pragma once
 
 #include <functional>

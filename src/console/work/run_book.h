@@ -1,5 +1,5 @@
-// The life of runs and of jobs' runs in the catalogue. A run is queued, running, and then ended for good. Each
-// call is made within a transaction.
+// The life of runs and of jobs' runs in the catalogue. A run is queued, running, and then ended for good.
+// Each call is made within a transaction.
 #pragma once
 
 #include <cstdint>

@@ -50,7 +50,8 @@ Result<std::vector<std::string>> CronsOf(const JsonValue& timing) {
   for (const std::string& time : times) {
     int hour = 0;
     int minute = 0;
-    if (!RE2::FullMatch(time, kTime, &hour, &minute)) return Mistake("{} is no time, such as 06:30.", Quoted(time));
+    if (!RE2::FullMatch(time, kTime, &hour, &minute))
+      return Mistake("{} is no time, such as 06:30.", Quoted(time));
     crons.push_back(Formatted("{} {} {}", minute, hour, TRY(CronDaysOf(timing))));
   }
   return crons;
