@@ -36,10 +36,11 @@ _FILL = f"""
     INSERT INTO documents (id, kind, name, description, audience_id, format, version, has_changes, updated_at,
                            updated_by, yaml)
       SELECT i, 'definition', hex(randomblob(6)) || ' orders', '', iif(i / 20 % 10, i % {_PROJECTS} + 2, 1),
-             'delimited', 1, 0, '2027-01-01T00:00:00.000Z', 'admin', definition() FROM n WHERE i <= {_DEFINITIONS};
+             'delimited', 1, 0, '2027-01-01T00:00:00.000Z', 'admin', definition()
+      FROM n WHERE i <= {_DEFINITIONS};
     INSERT INTO versions SELECT id, 1, '', updated_at, updated_by, yaml FROM documents;
-    INSERT INTO feeds (id, project_id, name, description, agent_id, folder, owner_id, mail_owner, continuous, paused,
-                       source, target, mode, last_run_id, captures, secrets, sealed, yaml)
+    INSERT INTO feeds (id, project_id, name, description, agent_id, folder, owner_id, mail_owner, continuous,
+                       paused, source, target, mode, last_run_id, captures, secrets, sealed, yaml)
       SELECT i, i % {_PROJECTS} + 1, 'feed ' || i, '', 1, i, 1, 1, 0, 0, 'lake:in/', 'hr:pay', 'append',
              {_RUNS - _FEEDS} + i, 0, '[]', '', '' FROM n WHERE i <= {_FEEDS};
     INSERT INTO feed_documents SELECT id, 0, 'source_definition', id, NULL FROM feeds;
@@ -91,9 +92,8 @@ class _Client:
         chance = random.Random(seed)
         while (start := time.perf_counter()) < until:
             kind, path = chance.choice(list(self.calls(chance).items()))
-            writer.write(
-                f"GET /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nCookie: {self.headers['Cookie']}\r\n\r\n".encode()
-            )
+            lines = (f"GET /api/v1{path} HTTP/1.1", "Host: 127.0.0.1", f"Cookie: {self.headers['Cookie']}")
+            writer.write("\r\n".join((*lines, "", "")).encode())
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(head.split(b"Content-Length:")[1].split()[0]))
             if not head.startswith(b"HTTP/1.1 200") or (kind.startswith("list") and b'"id"' not in body):

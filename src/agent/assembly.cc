@@ -149,13 +149,13 @@ Status CheckStep(const JsonValue& step) {
   return Status::OK();
 }
 
-Result<Feed> AssembleFeed(const JsonValue& plan, const std::string& folder) {
+Result<Feed> AssembleFeed(const JsonValue& plan) {
   const std::string name = TextMember(plan, "name");
   YamlNode keys = TRY(KeysOf(plan));
   ARROW_RETURN_NOT_OK(CheckIsPublic(keys));
   SetKey(keys, "name", {.text = name, .place = name});
   Feed feed = TRY(FeedOf(keys, name));
-  feed.folder = folder;
+  feed.folder.clear();
   const JsonValue& secrets = MemberOf(plan, "secrets");
   for (const auto& [side, end] :
        {std::pair<std::string, FeedEnd*>("source", &feed.source), {"target", &feed.target}}) {

@@ -19,8 +19,9 @@ std::string FormatStatedIn(const JsonValue& document);
 Status CheckDefinition(const JsonValue& definition);
 Status CheckStep(const JsonValue& step);
 
-// `plan` is a document with `source_definition`, `target_definition`, `steps` and `secrets`.
-Result<Feed> AssembleFeed(const JsonValue& plan, const std::string& folder);
+// `plan` is a document with `source_definition`, `target_definition`, `steps` and `secrets`. Relative paths
+// start at the working folder.
+Result<Feed> AssembleFeed(const JsonValue& plan);
 // For a sample, wherever the definition says that its files live. The job has no source yet.
 Result<Job> AssemblePreview(const JsonValue& definition, const JsonValue& steps);
 // `keys` has the secrets too.

@@ -81,7 +81,7 @@ Result<JsonValue> Task::Supervise(const std::string& scratch, const std::functio
                            .descriptors = {{STDOUT_FILENO, STDERR_FILENO},
                                            {STDERR_FILENO, STDERR_FILENO},
                                            {kWireDescriptor, ends[1]}},
-                           .folder = scratch,
+                           .folder = task_["folder"],
                            .environment = EnvironmentOfWorker(scratch, task_["cache"])});
   close(ends[1]);
   {

@@ -15,7 +15,10 @@ import jsonschema
 from harness import PATIENCE, command
 
 PASSWORD = "correct horse battery"
-FIELDS = "fields:\n  - {name: id, type: integer, mandatory: true}\n  - {name: pay, type: integer, mandatory: true}\n"
+FIELDS = """fields:
+  - {name: id, type: integer, mandatory: true}
+  - {name: pay, type: integer, mandatory: true}
+"""
 
 
 def eventually(find):

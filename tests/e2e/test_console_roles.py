@@ -10,30 +10,38 @@ from console import FIELDS, PASSWORD, Client, to_sqlite
 CALLERS = ["nobody", "outsider", "member", "manager", "contributor", "owner", "admin"]
 # The first of those who may call. What an outsider may call shows nothing of the project.
 LEAST = {
-    "nobody": "GET /healthz, POST /session, POST /invitations/inspect, POST /invitations/accept, POST /agent/enrol",
-    "outsider": """GET /session, DELETE /session, PUT /me/password, GET /tokens, POST /tokens, DELETE /tokens/{},
+    "nobody": """
+        GET /healthz, POST /session, POST /invitations/inspect, POST /invitations/accept, POST /agent/enrol""",
+    "outsider": """
+        GET /session, DELETE /session, PUT /me/password, GET /tokens, POST /tokens, DELETE /tokens/{},
         GET /projects, GET /definitions, GET /steps, GET /connections, GET /feeds, GET /jobs, GET /runs,
         GET /agents, GET /options, GET /openapi.json, POST /schedules/times""",
-    "member": """GET /projects/{}, GET /projects/{}/members, GET /connections/{}, GET /feeds/{}, GET /jobs/{},
-        GET /definitions/{}, GET /definitions/{}/versions, GET /definitions/{}/versions/{}, GET /definitions/{}/uses,
-        GET /steps/{}, GET /steps/{}/versions, GET /steps/{}/versions/{}, GET /steps/{}/uses,
-        GET /feeds/{}/schedules, GET /jobs/{}/schedules""",
-    "manager": """PUT /feeds/{}/paused, POST /feeds/{}/runs, POST /feeds/{}/files, GET /feeds/{}/lag,
-        POST /feeds/{}/status, POST /feeds/{}/verify, GET /runs/{}, POST /runs/{}/cancel, POST /runs/{}/retry,
-        GET /runs/{}/inputs, GET /runs/{}/inputs/{}/rejects, GET /runs/{}/inputs/{}/reasons,
-        POST /jobs/{}/runs, GET /jobs/{}/runs, POST /jobs/{}/cancel,
+    "member": """
+        GET /projects/{}, GET /projects/{}/members, GET /connections/{}, GET /feeds/{}, GET /jobs/{},
+        GET /definitions/{}, GET /definitions/{}/versions, GET /definitions/{}/versions/{},
+        GET /definitions/{}/uses, GET /steps/{}, GET /steps/{}/versions, GET /steps/{}/versions/{},
+        GET /steps/{}/uses, GET /feeds/{}/schedules, GET /jobs/{}/schedules""",
+    "manager": """
+        PUT /feeds/{}/paused, POST /feeds/{}/runs, POST /feeds/{}/files, GET /feeds/{}/lag,
+        POST /feeds/{}/status, POST /feeds/{}/verify, GET /runs/{}, POST /runs/{}/cancel,
+        POST /runs/{}/retry, GET /runs/{}/inputs, GET /runs/{}/inputs/{}/rejects,
+        GET /runs/{}/inputs/{}/reasons, POST /jobs/{}/runs, GET /jobs/{}/runs, POST /jobs/{}/cancel,
         POST /feeds/{}/schedules, POST /jobs/{}/schedules, PUT /schedules/{}, DELETE /schedules/{}""",
-    "contributor": """POST /definitions, PUT /definitions/{}, DELETE /definitions/{}, POST /definitions/{}/publish,
-        POST /steps, PUT /steps/{}, DELETE /steps/{}, POST /steps/{}/publish,
-        POST /uploads, POST /infer, POST /preview, POST /lines, POST /browse,
-        POST /connections, PUT /connections/{}, DELETE /connections/{}, POST /connections/{}/test,
-        POST /connections/test, POST /feeds, POST /feeds/check, PUT /feeds/{}, DELETE /feeds/{}, POST /feeds/{}/reset,
-        POST /jobs, PUT /jobs/{}, DELETE /jobs/{}""",
-    "owner": "PUT /projects/{}, POST /projects/{}/members, DELETE /projects/{}/members/{}",
-    "admin": """POST /projects, DELETE /projects/{}, GET /users, POST /users, PUT /users/{}, POST /users/{}/link,
+    "contributor": """
+        POST /definitions, PUT /definitions/{}, DELETE /definitions/{}, POST /definitions/{}/publish,
+        POST /steps, PUT /steps/{}, DELETE /steps/{}, POST /steps/{}/publish, POST /uploads, POST /infer,
+        POST /preview, POST /lines, POST /browse, POST /connections, PUT /connections/{},
+        DELETE /connections/{}, POST /connections/{}/test, POST /connections/test, POST /feeds,
+        POST /feeds/check, PUT /feeds/{}, DELETE /feeds/{}, POST /feeds/{}/reset, POST /jobs, PUT /jobs/{},
+        DELETE /jobs/{}""",
+    "owner": """
+        PUT /projects/{}, POST /projects/{}/members, DELETE /projects/{}/members/{}""",
+    "admin": """
+        POST /projects, DELETE /projects/{}, GET /users, POST /users, PUT /users/{}, POST /users/{}/link,
         POST /agents, PUT /agents/{}, DELETE /agents/{}, POST /agents/{}/enrolment, GET /settings/mail,
         PUT /settings/mail, POST /settings/mail/test, GET /audit, GET /backup, GET /metrics""",
-    "agent": "POST /agent/poll, POST /agent/events, GET /agent/uploads/{}",
+    "agent": """
+        POST /agent/poll, POST /agent/events, GET /agent/uploads/{}""",
 }
 LEAST_OF = {tuple(route.split()): who for who, routes in LEAST.items() for route in routes.split(",")}
 TIMING = {"kind": "daily", "timezone": "UTC", "times": ["06:00"]}

@@ -37,7 +37,9 @@ def test_a_refused_file_mails_the_owner_once(console, admin, mailpit):
         "author",
         [],
     )
-    problems = author.items(f"/runs/{run['id']}/inputs")[0]["problems"]
+    [refused] = author.items(f"/runs/{run['id']}/inputs")
+    problems = refused["problems"]
+    assert refused["file"] == "uploads/june.csv"
     assert [(each["line"], each["field"], each["code"]) for each in problems] == [
         (3, "pay", "mandatory"),
         (5, "pay", "mandatory"),

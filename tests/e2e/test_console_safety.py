@@ -180,6 +180,14 @@ def test_a_wrong_request_is_refused(admin, path, body, headers, status, message)
     assert (reply.status, message in json.loads(reply.body)["message"]) == (status, True), reply.body
 
 
+def test_a_delete_without_a_length_leaves_the_connection_usable(console, admin):
+    with contextlib.closing(console.connect()) as connection:
+        for method, status in [("DELETE", 200), ("GET", 401)]:
+            connection.request(method, "/api/v1/session", headers=admin.headers)
+            reply = connection.getresponse()
+            assert (reply.status, bool(reply.read())) == (status, True)
+
+
 def test_secrets_are_sealed_and_stay_with_their_address(console, admin):
     keys = {"type": "postgresql", "host": "db.example", "user": "etl", "database": "hr"}
     saved = admin.post("/connections", name="hr", keys=keys, secrets={"password": SECRET}, projects=[1])

@@ -7,7 +7,7 @@
 namespace flatbed::agent {
 
 Result<AssignedFeed> AssignedFeed::Of(const Assignment& assignment) {
-  Feed feed = TRY(AssembleFeed(MemberOf(assignment.task, "plan"), assignment.folder));
+  Feed feed = TRY(AssembleFeed(MemberOf(assignment.task, "plan")));
   const std::string uploads = assignment.folder + "/uploads";
   ARROW_RETURN_NOT_OK(LocalStore()->MakeFolders(uploads));
   Job job = TRY(UnlocatedJobOf(feed, assignment.threads));

@@ -12,7 +12,7 @@ namespace flatbed::agent {
 
 struct Assignment {
   JsonValue task;
-  std::string folder;  // the feed's own, or else one that goes with the task
+  std::string folder;  // the working one: the feed's own, or else one that goes with the task
   int threads = 1;
   std::stop_token stop;
   // Both are thread-safe. The second waits until the console has the event, and is false after a stop.

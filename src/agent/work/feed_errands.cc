@@ -68,7 +68,7 @@ Result<JsonValue> InspectFeed(const Assignment& assignment) {
     text = TRY(VerifyFeed(feed, "", assignment.threads)).text;
   } else if (command == "reset") {
     ARROW_RETURN_NOT_OK(ResetFeed(feed, "", [&](const std::string& forgotten) {
-      text = forgotten;
+      text = forgotten + "\nThe feed is reset.\n";
       return true;
     }));
   } else if (const Status status = DescribeStatus(feed, "", text); !status.ok()) {

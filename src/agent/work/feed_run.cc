@@ -43,9 +43,11 @@ JsonValue HeldAsJson(const Feed& feed) {
   JsonValue held = JsonValue::array();
   const Journal journal = Journal::Read(StatePathOf(feed, "")).ValueOr(Journal());
   for (const HeldFile& each : journal.held | std::views::take(1000)) {
+    // The rest is advice on keys, where the console has buttons.
+    const size_t finding = actions.contains(each.code) ? each.reason.rfind(';') : std::string::npos;
     held.push_back(
         {{"file", JsonSafe(each.file.name)},
-         {"reason", JsonSafe(each.reason)},
+         {"reason", JsonSafe(each.reason.substr(0, finding))},
          {"actions", actions.contains(each.code) ? actions.at(each.code) : std::vector<std::string>()}});
   }
   return held;

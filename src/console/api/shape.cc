@@ -53,7 +53,7 @@ Status CheckString(const std::string& text, const JsonValue& schema, const std::
   if (const size_t longest = schema.value("maxLength", SIZE_MAX); CountCharacters(text) > longest)
     return Misshapen(name, Formatted("has at most {} characters", longest));
   if (!schema.contains("minLength")) return Status::OK();
-  if (Trim(text).empty()) return Misshapen(name, "is empty");
+  if (Trim(text).empty()) return Misshapen(name, "must not be empty");
   const bool is_one_line = std::ranges::none_of(text, [](char c) { return c >= 0 && c < ' '; });
   return is_one_line ? Status::OK() : Misshapen(name, "must be one line");
 }

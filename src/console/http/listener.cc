@@ -93,6 +93,9 @@ Status Listener::Serve(const std::function<Response(Request&)>& answer, const st
     if (takes_body &&
         (from.get_header_value_u64("Content-Length") > 0 || from.has_header("Transfer-Encoding")))
       return httplib::Server::HandlerResponse::Unhandled;
+    // Browsers send DELETE without a length, and the library would take the next request for its body.
+    if (takes_body && !from.has_header("Content-Length"))
+      const_cast<httplib::Request&>(from).set_header("Content-Length", "0");
     Request request = RequestOf(from);
     Respond(answer(request), to);
     return httplib::Server::HandlerResponse::Handled;

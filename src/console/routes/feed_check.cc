@@ -70,8 +70,7 @@ Result<JsonValue> CheckFeed(const Call& call, const JsonValue& secrets) {
         AND (admin OR (id, :project_id) IN (SELECT user_id, project_id FROM members)))")))
     return Mistake("The owner must be a member of the project.");
   const JsonValue references = TRY(ReferencesStated(call));
-  const Feed feed =
-      TRY(agent::AssembleFeed(TRY(PlanOf(call.db, call.args, secrets, references))["plan"], ""));
+  const Feed feed = TRY(agent::AssembleFeed(TRY(PlanOf(call.db, call.args, secrets, references))["plan"]));
   const Job job = TRY(UnlocatedJobOf(feed, 1));
   ARROW_RETURN_NOT_OK(CheckAlerts(call, feed.alerts));
   if (feed.places.contains("schedule") && !FlagMember(call.args, "continuous"))
