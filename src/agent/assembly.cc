@@ -1,5 +1,7 @@
 #include "agent/assembly.h"
 
+#include <re2/re2.h>
+
 #include "base/text.h"
 #include "definition/apply.h"
 #include "definition/complete.h"
@@ -93,7 +95,7 @@ Status CheckIsPublic(const YamlNode& map) {
   }
   for (const char* const key : {"location", "source", "target", "archive", "quarantine", "rejects"}) {
     const YamlNode* const value = ValueAt(map, key);
-    if (value != nullptr && WithoutSecrets(value->text) != value->text)
+    if (value != nullptr && HoldsSecret(value->text))
       return Mistake("{}: this address holds a secret; make a connection of it", value->place);
   }
   for (const char* const key : {"source", "target", "alerts"}) {
@@ -107,6 +109,13 @@ Status CheckSyntax(const std::string& expression, const std::string& place) {
 }
 
 }  // namespace
+
+bool HoldsSecret(std::string_view text) {
+  static const RE2 kParameter(R"((?is)://.*[?&](\w*(password|secret|token)|account_?key|sig|delegation)=)");
+  const std::string shown = WithoutSecrets(text);
+  return !text.starts_with(shown.substr(0, shown.find('?'))) ||
+         RE2::PartialMatch(std::string(text), kParameter);
+}
 
 Status CheckHoldsNoSecret(const JsonValue& document) {
   const Result<YamlNode> keys = KeysOf(document);

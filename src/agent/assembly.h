@@ -11,6 +11,8 @@
 
 namespace flatbed::agent {
 
+// Whether it is a URL with a password, or with a parameter that is a secret.
+bool HoldsSecret(std::string_view text);
 // Fails if the text holds a secret, which would be stored and shown as it is. Broken YAML passes.
 Status CheckHoldsNoSecret(const JsonValue& document);
 // Empty if a definition states none.

@@ -11,7 +11,8 @@ CALLERS = ["nobody", "outsider", "member", "manager", "contributor", "owner", "a
 # The first of those who may call. What an outsider may call shows nothing of the project.
 LEAST = {
     "nobody": """
-        GET /healthz, POST /session, POST /invitations/inspect, POST /invitations/accept, POST /agent/enrol""",
+        GET /healthz, POST /session, POST /invitations/inspect, POST /invitations/accept,
+        POST /agent/enrol""",
     "outsider": """
         GET /session, DELETE /session, PUT /me/password, GET /tokens, POST /tokens, DELETE /tokens/{},
         GET /projects, GET /definitions, GET /steps, GET /connections, GET /feeds, GET /jobs, GET /runs,

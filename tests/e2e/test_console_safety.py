@@ -207,6 +207,8 @@ def test_secrets_are_sealed_and_stay_with_their_address(console, admin):
     assert "holds a secret" in change(
         422, keys={"type": "postgresql", "url": f"postgresql://etl:{SECRET}@db/hr"}
     )
+    for query, status in {"sslmode=require": 200, f"sslmode=require&password={SECRET}": 422}.items():
+        change(status, keys=keys | {"url": f"postgresql://db/hr?{query}"}, secrets={"password": SECRET})
     assert (
         "other.example"
         in change(keys=keys | {"host": "other.example"}, secrets={"password": SECRET})["address"]

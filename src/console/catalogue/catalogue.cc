@@ -122,6 +122,8 @@ Status Db::Transact(const std::function<Status()>& work) {
 }
 
 Result<std::unique_ptr<Catalogue>> Catalogue::Open(const std::string& path) {
+  // To count its memory, SQLite has all threads share one lock.
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   // SQLite gives its log the permissions of the file.
   if (!Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), path).is_open())
     return SystemFailure("open", Printable(path));

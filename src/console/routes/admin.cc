@@ -1,11 +1,11 @@
 // Running the console: mail, the audit log, backups, health and metrics.
+#include "agent/assembly.h"
 #include "agent/task.h"
 #include "base/formatted.h"
 #include "console/api/paging.h"
 #include "console/api/routes.h"
 #include "console/work/post.h"
 #include "console/work/run_book.h"
-#include "definition/secrets.h"
 #include "stores/local/local_store.h"
 
 namespace flatbed::console {
@@ -20,7 +20,7 @@ Result<JsonValue> ShowMailSettings(Call& call) {
 
 Result<JsonValue> SetUpMail(Call& call) {
   const std::string url = call.Text("url");
-  if (WithoutSecrets(url) != url) return Mistake("The address holds a password. Enter that on its own.");
+  if (agent::HoldsSecret(url)) return Mistake("The address holds a password. Enter that on its own.");
   call.args.emplace("user", "");
   call.args["sender"] = call.Text("from");
   const JsonValue old = TRY(call.db.Row("SELECT url, user, sealed FROM mail_settings WHERE has_password"));

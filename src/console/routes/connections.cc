@@ -27,9 +27,8 @@ Status CheckConnectionName(const std::string& name) {
 
 Status CheckSecretsStandApart(const JsonValue& keys, const JsonValue& secrets) {
   for (const auto& [key, value] : keys.items()) {
-    const std::string text = TextMember(keys, key);
     if (IsSecretKey(key)) return Mistake("{} is a secret, and belongs among the secrets.", key);
-    if (WithoutSecrets(text) != text)
+    if (agent::HoldsSecret(TextMember(keys, key)))
       return Mistake("The {} holds a secret. Enter that on its own.", Printable(key));
   }
   for (const auto& [key, value] : secrets.items()) {

@@ -51,7 +51,8 @@ Result<int64_t> Dispatcher::Greet(Db& db, int64_t agent, const JsonValue& hello)
     }
     return db.Run(R"(
         UPDATE agents SET seen_at = :now, host = :host, timezone = :timezone, version = :version
-        WHERE id = :agent AND (coalesce(seen_at, '') < :stale OR (host, timezone, version) <> (:host, :timezone, :version)))",
+        WHERE id = :agent AND (coalesce(seen_at, '') < :stale
+          OR (host, timezone, version) <> (:host, :timezone, :version)))",
                   values);
   }));
   return poll;
@@ -130,7 +131,8 @@ Status Dispatcher::StartRuns(Db& db, int64_t agent, int64_t slots, JsonValue& ta
     ARROW_RETURN_NOT_OK(task);
     run.update({{"agent", agent}, {"task", (*task)["id"]}, {"versions", (*task)["versions"]}});
     ARROW_RETURN_NOT_OK(db.Run(R"(
-        UPDATE runs SET status = 'running', started_at = :now, agent_id = :agent, task = :task, versions = :versions
+        UPDATE runs SET status = 'running', started_at = :now, agent_id = :agent, task = :task,
+          versions = :versions
         WHERE id = :id)",
                                run));
     ARROW_RETURN_NOT_OK(db.Run("UPDATE feeds SET may_hold_slot = 1 WHERE id = :feed_id AND captures", run));
@@ -213,7 +215,8 @@ Status Dispatcher::RecoverRunsOfSilentAgents(Db& db) {
   RunBook book(db, url_);
   const JsonValue runs = TRY(db.Rows(R"(
       SELECT r.id, r.agent_id, r.task, a.name AS agent, f.name AS feed
-      FROM runs r JOIN agents a ON a.id = r.agent_id JOIN feeds f ON f.id = r.feed_id WHERE r.status = 'running')"));
+      FROM runs r JOIN agents a ON a.id = r.agent_id JOIN feeds f ON f.id = r.feed_id
+        WHERE r.status = 'running')"));
   for (const JsonValue& run : runs) {
     if (IsOnline(run["agent_id"])) continue;
     const std::string text = Formatted(

@@ -7,7 +7,8 @@ namespace {
 Status RecordInput(Db& db, const JsonValue& input) {
   const JsonValue summed = TRY(db.Rows(R"(
       UPDATE inputs SET rows_read = rows_read + :rows_read, rows_written = rows_written + :rows_written
-      WHERE :is_of_changes AND :status = 'ok' AND run_id = :id AND is_of_changes AND status = 'ok' AND file = :file
+      WHERE :is_of_changes AND :status = 'ok' AND run_id = :id AND is_of_changes AND status = 'ok'
+        AND file = :file
       RETURNING number)",
                                        input));
   if (summed.empty()) {
@@ -57,7 +58,8 @@ Status RecordRound(Db& db, RunBook& book, JsonValue run, const JsonValue& round)
   ARROW_RETURN_NOT_OK(db.Run(R"(
       INSERT INTO runs (project_id, feed_id, agent_id, trigger, started_by, status, queued_at, started_at,
                         cancelling, versions, task, events)
-      SELECT project_id, feed_id, agent_id, trigger, '', 'running', :now, :now, cancelling, versions, :task, events
+      SELECT project_id, feed_id, agent_id, trigger, '', 'running', :now, :now, cancelling, versions, :task,
+        events
       FROM runs WHERE id = :id)",
                              run));
   return RecordOutcome(db, book, run, round, /*is_cancelled=*/false);
@@ -78,7 +80,8 @@ Status RecordEvent(Db& db, RunBook& book, int64_t agent, JsonValue event) {
   event["agent"] = agent;
   const JsonValue run = TRY(db.Row(R"(
       UPDATE runs SET events = :number WHERE task = :task AND agent_id = :agent AND events < :number
-      RETURNING id, feed_id, trigger, cancelling AS "cancelling:bool", status = 'running' AS "is_running:bool")",
+      RETURNING id, feed_id, trigger, cancelling AS "cancelling:bool", status = 'running'
+        AS "is_running:bool")",
                                    event));
   if (run.is_null()) return Status::OK();
   const std::string type = TextMember(event, "type");

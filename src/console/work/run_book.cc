@@ -18,8 +18,10 @@ Result<int64_t> RunBook::Queue(const JsonValue& run) {
   // A feed runs once at a time, so a continuous run makes way.
   if (trigger != "continuous") ARROW_RETURN_NOT_OK(RestartContinuous("f.id = :feed_id", run));
   return TRY(db_.One(R"(
-      INSERT INTO runs (project_id, feed_id, agent_id, job_run_id, trigger, started_by, status, queued_at, options)
-      SELECT project_id, id, agent_id, :job_run_id, :trigger, coalesce(:started_by, ''), 'queued', :now, :options
+      INSERT INTO runs (project_id, feed_id, agent_id, job_run_id, trigger, started_by, status, queued_at,
+        options)
+      SELECT project_id, id, agent_id, :job_run_id, :trigger, coalesce(:started_by, ''), 'queued', :now,
+        :options
       FROM feeds WHERE id = :feed_id RETURNING id)",
                      run))["id"]
       .get<int64_t>();
@@ -41,7 +43,8 @@ Status RunBook::End(int64_t run, std::string_view status, const std::string& mes
 Status RunBook::Fail(int64_t run, const std::string& message) {
   // One letter tells of a failure that comes again and again, as the feed's own alerts do.
   const JsonValue feed = TRY(db_.One(R"(
-      SELECT f.id, f.name, substr(:now, 1, 10) AS day FROM runs r JOIN feeds f ON f.id = r.feed_id WHERE r.id = :id)",
+      SELECT f.id, f.name, substr(:now, 1, 10) AS day FROM runs r JOIN feeds f ON f.id = r.feed_id
+        WHERE r.id = :id)",
                                      {{"id", run}}));
   ARROW_RETURN_NOT_OK(MailAbout(run,
                                 {{"id", HashOfToken(JsonLine(feed) + message)},
@@ -118,11 +121,13 @@ Status RunBook::CancelJob(int64_t job) {
 Status RunBook::AdvanceJob(int64_t job_run) {
   JsonValue state = TRY(db_.Row(R"(
       SELECT r.id, r.job_id, r.started_by, j.name, j.on_failure, j.mail, u.email, u.disabled,
-             (SELECT json_group_array(value) FROM json_each(r.remaining) WHERE value IN (SELECT id FROM feeds))
+             (SELECT json_group_array(value) FROM json_each(r.remaining) WHERE value IN (SELECT id
+               FROM feeds))
                AS "remaining:json",
              EXISTS (SELECT 1 FROM runs WHERE job_run_id = r.id AND +status IN ('refused', 'failed'))
                AS "has_failed:bool",
-             EXISTS (SELECT 1 FROM runs WHERE job_run_id = r.id AND +status = 'cancelled') AS "is_cancelled:bool"
+             EXISTS (SELECT 1 FROM runs WHERE job_run_id = r.id AND +status = 'cancelled')
+               AS "is_cancelled:bool"
       FROM job_runs r JOIN jobs j ON j.id = r.job_id JOIN users u ON u.id = j.owner_id
       WHERE r.id = :id AND r.status = 'running')",
                                 {{"id", job_run}}));
@@ -168,7 +173,8 @@ Status RunBook::EndJob(const JsonValue& job_run, std::string_view status) {
 Status RunBook::MailAbout(int64_t run, const JsonValue& letter, std::vector<std::string> others) {
   const JsonValue feed = TRY(db_.One(R"(
       SELECT f.folder, u.email, f.mail_owner AND NOT u.disabled
-               AND (u.admin OR (u.id, f.project_id) IN (SELECT user_id, project_id FROM members)) AS "is_told:bool"
+               AND (u.admin OR (u.id, f.project_id) IN (SELECT user_id, project_id FROM members))
+                 AS "is_told:bool"
       FROM runs r JOIN feeds f ON f.id = r.feed_id JOIN users u ON u.id = f.owner_id WHERE r.id = :id)",
                                      {{"id", run}}));
   if (FlagMember(feed, "is_told")) others.push_back(feed["email"]);
