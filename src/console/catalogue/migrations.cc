@@ -13,7 +13,8 @@ CREATE TABLE users (
 CREATE TABLE projects (
   id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL COLLATE NOCASE UNIQUE, description TEXT NOT NULL);
 CREATE TABLE members (
-  user_id INTEGER NOT NULL REFERENCES users, project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+  user_id INTEGER NOT NULL REFERENCES users,
+  project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
   role INTEGER NOT NULL, PRIMARY KEY (user_id, project_id)) WITHOUT ROWID;
 
 -- The sets of projects to which things are open. The first is all projects.
@@ -24,7 +25,8 @@ CREATE TABLE audience_projects (
   PRIMARY KEY (audience_id, project_id)) WITHOUT ROWID;
 CREATE INDEX audiences_of_project ON audience_projects (project_id);
 INSERT INTO audiences VALUES (1, 'all');
-CREATE TRIGGER all_projects AFTER INSERT ON projects BEGIN INSERT INTO audience_projects VALUES (1, new.id); END;
+CREATE TRIGGER all_projects AFTER INSERT ON projects
+  BEGIN INSERT INTO audience_projects VALUES (1, new.id); END;
 
 CREATE TABLE agents (
   id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL COLLATE NOCASE UNIQUE, seen_at TEXT,
@@ -46,7 +48,8 @@ CREATE TABLE uploads (
 -- Definitions, and the steps on them.
 CREATE TABLE documents (
   id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, definition_id INTEGER REFERENCES documents,
-  name TEXT NOT NULL COLLATE NOCASE, description TEXT NOT NULL, audience_id INTEGER NOT NULL REFERENCES audiences,
+  name TEXT NOT NULL COLLATE NOCASE, description TEXT NOT NULL,
+  audience_id INTEGER NOT NULL REFERENCES audiences,
   format TEXT NOT NULL, version INTEGER, has_changes BOOLEAN NOT NULL DEFAULT 1,
   revision INTEGER NOT NULL DEFAULT 1, updated_at TEXT NOT NULL, updated_by TEXT NOT NULL, sample JSON TEXT,
   yaml TEXT NOT NULL);
@@ -56,7 +59,8 @@ CREATE TABLE versions (
   document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, number INTEGER NOT NULL,
   note TEXT NOT NULL, published_at TEXT NOT NULL, published_by TEXT NOT NULL, yaml TEXT NOT NULL,
   PRIMARY KEY (document_id, number));
-CREATE TRIGGER versions_stay BEFORE UPDATE ON versions BEGIN SELECT raise(ABORT, 'a version never changes'); END;
+CREATE TRIGGER versions_stay BEFORE UPDATE ON versions
+  BEGIN SELECT raise(ABORT, 'a version never changes'); END;
 
 CREATE TABLE connections (
   id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL COLLATE NOCASE UNIQUE, type TEXT NOT NULL,
@@ -77,7 +81,8 @@ CREATE INDEX continuous_feeds ON feeds (paused) WHERE continuous;
 -- `part` is source_definition, target_definition or steps. Without a version, the latest is used.
 CREATE TABLE feed_documents (
   feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE, place INTEGER NOT NULL, part TEXT NOT NULL,
-  document_id INTEGER NOT NULL REFERENCES documents, version INTEGER, PRIMARY KEY (feed_id, place)) WITHOUT ROWID;
+  document_id INTEGER NOT NULL REFERENCES documents, version INTEGER,
+  PRIMARY KEY (feed_id, place)) WITHOUT ROWID;
 CREATE INDEX feeds_of_document ON feed_documents (document_id);
 CREATE TABLE lag (
   id INTEGER PRIMARY KEY, feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE, at TEXT NOT NULL,
@@ -90,7 +95,8 @@ CREATE TABLE jobs (
   owner_id INTEGER NOT NULL REFERENCES users, revision INTEGER NOT NULL DEFAULT 1, UNIQUE (project_id, name));
 CREATE TABLE job_feeds (
   job_id INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE, place INTEGER NOT NULL,
-  feed_id INTEGER NOT NULL REFERENCES feeds, enabled BOOLEAN NOT NULL, PRIMARY KEY (job_id, place)) WITHOUT ROWID;
+  feed_id INTEGER NOT NULL REFERENCES feeds, enabled BOOLEAN NOT NULL,
+  PRIMARY KEY (job_id, place)) WITHOUT ROWID;
 -- `remaining` has the ids of the feeds that have yet to start.
 CREATE TABLE job_runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, job_id INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -135,8 +141,8 @@ CREATE TABLE mail_settings (
   has_password BOOLEAN NOT NULL, sealed TEXT NOT NULL);
 -- A letter that has been sent has no `next_at`, and stays a while so that it is not sent again.
 CREATE TABLE letters (
-  id TEXT NOT NULL, recipient TEXT NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL, written_at TEXT NOT NULL,
-  attempts INTEGER NOT NULL DEFAULT 0, next_at TEXT, PRIMARY KEY (id, recipient));
+  id TEXT NOT NULL, recipient TEXT NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL,
+  written_at TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, next_at TEXT, PRIMARY KEY (id, recipient));
 CREATE INDEX letters_due ON letters (next_at);
 
 CREATE TABLE audit (

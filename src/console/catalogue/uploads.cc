@@ -20,7 +20,8 @@ Result<JsonValue> Uploads::Receive(Db& db, const JsonValue& about, const Request
                    "uses are removed after a day.");
   }
   JsonValue upload = TRY(db.One(R"(
-      INSERT INTO uploads (project_id, agent_id, name, created_at) VALUES (:project_id, :agent_id, :name, :now)
+      INSERT INTO uploads (project_id, agent_id, name, created_at)
+        VALUES (:project_id, :agent_id, :name, :now)
       RETURNING id, name)",
                                 about));
   const auto file = TRY(StageStateFile(PathOf(upload["id"])));

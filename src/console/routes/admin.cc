@@ -124,13 +124,15 @@ ApiRoutes AdminRoutes() {
   constexpr Need kAdmin{Over::kAdministrator};
   // clang-format off
   return {
-    {{"GET", "/settings/mail", "Show the mail settings"}, kAdmin, ShowMailSettings, {.gives = "...MailSettings"}},
+    {{"GET", "/settings/mail", "Show the mail settings"}, kAdmin, ShowMailSettings,
+     {.gives = "...MailSettings"}},
     {{"PUT", "/settings/mail", "Set up mail"}, kAdmin, SetUpMail,
      {.takes = "url:text from:text user?:text password?:text", .gives = "...MailSettings"}},
     {{"POST", "/settings/mail/test", "Send the caller a mail", kNone}, kAdmin, SendTestLetter},
     {{"GET", "/audit", "List the audit log"}, kAdmin, ListAudit, {.query = "q?:text", .lists = "AuditEntry"}},
     {{"GET", "/backup", "Download a backup", kLogged}, kAdmin, DownloadBackup, {.gives = kRawBytes}},
-    {{"GET", "/healthz", "Tell whether the console works", kNone, ""}, {Over::kAnybody}, ShowHealth, {.gives = "status:(ok)"}},
+    {{"GET", "/healthz", "Tell whether the console works", kNone, ""}, {Over::kAnybody}, ShowHealth,
+     {.gives = "status:(ok)"}},
     {{"GET", "/metrics", "Give metrics to Prometheus", kNone, ""}, kAdmin, ShowMetrics, {.gives = kRawBytes}},
   };
   // clang-format on

@@ -14,10 +14,11 @@ namespace {
 
 constexpr const char* kAgentColumns = R"(
     x.id, x.name, x.id = 1 AS "built_in:bool", x.seen_at, x.host, x.timezone, x.version,
-    iif(x.id = 1 OR EXISTS (SELECT 1 FROM tokens WHERE agent_id = x.id AND kind = 'agent'), 'offline', 'not_enrolled')
-      AS health,
+    iif(x.id = 1 OR EXISTS (SELECT 1 FROM tokens WHERE agent_id = x.id AND kind = 'agent'),
+        'offline', 'not_enrolled') AS health,
     (SELECT count(*) FROM runs WHERE status = 'running' AND agent_id = x.id) AS running,
-    iif(:caller_is_admin, x.folders, '[]') AS "folders:json", iif(:caller_is_admin, x.hosts, '[]') AS "hosts:json",
+    iif(:caller_is_admin, x.folders, '[]') AS "folders:json",
+    iif(:caller_is_admin, x.hosts, '[]') AS "hosts:json",
     iif(:caller_is_admin, x.commands, '[]') AS "commands:json")";
 
 void AddPresence(const Call& call, JsonValue& agent) {
@@ -100,7 +101,8 @@ ApiRoutes AgentRoutes() {
   // clang-format off
   return {
     {{"GET", "/agents", "List agents"}, {Over::kUser}, ListAgents, {.query = "q?:text", .lists = "Agent"}},
-    {{"POST", "/agents", "Add an agent"}, kAdmin, CreateAgent, {.takes = "name:name", .gives = "...Agent token:text"}},
+    {{"POST", "/agents", "Add an agent"}, kAdmin, CreateAgent,
+     {.takes = "name:name", .gives = "...Agent token:text"}},
     {{"PUT", "/agents/{id}", "Change what an agent may touch"}, kAdmin, ChangeAgent,
      {.takes = "name:name folders:[text] hosts:[text] commands:[text]", .gives = "...Agent"}},
     {{"DELETE", "/agents/{id}", "Remove an agent"}, kAdmin, DeleteAgent},

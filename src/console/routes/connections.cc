@@ -108,8 +108,8 @@ Result<JsonValue> ChangeConnection(Call& call) {
   ARROW_RETURN_NOT_OK(
       RunBook(call.db, call.console.site.url()).RestartContinuous(kMayNameConnection, call.args));
   ARROW_RETURN_NOT_OK(call.Run(R"(
-      UPDATE connections SET name = :name, type = :type, address = :address, audience_id = :audience, keys = :keys,
-                             secrets = :secrets, sealed = :sealed WHERE id = :id)"));
+      UPDATE connections SET name = :name, type = :type, address = :address, audience_id = :audience,
+        keys = :keys, secrets = :secrets, sealed = :sealed WHERE id = :id)"));
   return ShowConnection(call);
 }
 
@@ -152,14 +152,16 @@ ApiRoutes ConnectionRoutes() {
      {.query = "q?:text project?:integer", .lists = "Connection"}},
     {{"POST", "/connections", "Create a connection"}, {Over::kUser}, CreateConnection,
      {.takes = "...ConnectionInput", .gives = "...Connection"}},
-    {{"GET", "/connections/{id}", "Show a connection"}, {Over::kConnection}, ShowConnection, {.gives = "...Connection"}},
+    {{"GET", "/connections/{id}", "Show a connection"}, {Over::kConnection}, ShowConnection,
+     {.gives = "...Connection"}},
     {{"PUT", "/connections/{id}", "Change a connection"}, kEdit, ChangeConnection,
      {.takes = "revision:integer ...ConnectionInput", .gives = "...Connection"}},
     {{"DELETE", "/connections/{id}", "Delete a connection"}, kEdit, DeleteConnection},
     {{"POST", "/connections/{id}/test", "Test a connection", kNone}, kTest, TestSaved,
      {.takes = "project_id:integer agent_id:integer", .gives = "ok:boolean message:document"}},
     {{"POST", "/connections/test", "Test a connection before it is saved", kNone}, kTest, TestUnsaved,
-     {.takes = "project_id:integer agent_id:integer keys:object secrets?:{text}", .gives = "ok:boolean message:document"}},
+     {.takes = "project_id:integer agent_id:integer keys:object secrets?:{text}",
+      .gives = "ok:boolean message:document"}},
   };
   // clang-format on
 }

@@ -50,10 +50,10 @@ Status PrepareDraft(Call& call) {
 Result<JsonValue> InsertDocument(Call& call) {
   ARROW_RETURN_NOT_OK(PrepareDraft(call));
   call.args.update(TRY(call.One(R"(
-      INSERT INTO documents (kind, definition_id, name, description, audience_id, format, updated_at, updated_by,
-                             sample, yaml)
-      VALUES (:kind, :definition_id, :name, coalesce(:description, ''), :audience, :format, :now, :caller_name,
-              :sample, :yaml)
+      INSERT INTO documents (kind, definition_id, name, description, audience_id, format, updated_at,
+                             updated_by, sample, yaml)
+      VALUES (:kind, :definition_id, :name, coalesce(:description, ''), :audience, :format, :now,
+              :caller_name, :sample, :yaml)
       RETURNING id)")));
   return ShowDocument(call);
 }
@@ -152,7 +152,8 @@ ApiRoutes RoutesOfDocument(const std::string& noun, Over over, std::string_view 
     {{"POST", path + "/publish", "Publish a " + noun}, edit, PublishDraft,
      {.takes = "revision:integer note?:text", .gives = "...Document"}},
     {{"GET", path + "/versions", "List the versions of a " + noun}, read, ListVersions, {.lists = "Version"}},
-    {{"GET", path + "/versions/{number}", "Show a version of a " + noun}, read, ShowVersion, {.gives = "...Version"}},
+    {{"GET", path + "/versions/{number}", "Show a version of a " + noun}, read, ShowVersion,
+     {.gives = "...Version"}},
     {{"GET", path + "/uses", "List what uses a " + noun}, read, ListUses, {.lists = "Use"}},
   };
   // clang-format on
@@ -164,14 +165,17 @@ ApiRoutes DocumentRoutes() {
   constexpr Need kUser{Over::kUser};
   // clang-format off
   ApiRoutes routes = {
-    {{"GET", "/definitions", "List definitions"}, kUser, std::bind_front(ListDocuments, "x.definition_id IS NULL"),
+    {{"GET", "/definitions", "List definitions"}, kUser,
+     std::bind_front(ListDocuments, "x.definition_id IS NULL"),
      {.query = "q?:text project?:integer published?:boolean", .lists = "DocumentSummary"}},
     {{"POST", "/definitions", "Create a definition"}, kUser, CreateDefinition,
      {.takes = "...Draft ...Sharing sample?:Sample|null", .gives = "...Document"}},
     {{"GET", "/steps", "List steps"}, kUser, std::bind_front(ListDocuments, "x.definition_id > 0"),
-     {.query = "q?:text project?:integer published?:boolean definition?:integer", .lists = "DocumentSummary"}},
+     {.query = "q?:text project?:integer published?:boolean definition?:integer",
+      .lists = "DocumentSummary"}},
     {{"POST", "/steps", "Create a step"}, kUser, CreateStep,
-     {.takes = "...Draft kind:(validation|filter|transformation) definition_id:integer", .gives = "...Document"}},
+     {.takes = "...Draft kind:(validation|filter|transformation) definition_id:integer",
+      .gives = "...Document"}},
   };
   // clang-format on
   routes.append_range(RoutesOfDocument("definition", Over::kDefinition,

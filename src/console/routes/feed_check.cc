@@ -43,7 +43,8 @@ Result<std::string> EndForPeople(const Call& call, const FeedEnd& end, const Def
     place = definition.connection + ':' + place;
   const std::string name = has_prefix ? place.substr(0, place.find_first_of("@:")) : definition.connection;
   if (!name.empty() && !TRY(call.db.Any(R"(
-      SELECT 1 FROM connections WHERE name = :name COLLATE BINARY AND (audience_id, :project) IN audience_projects)",
+      SELECT 1 FROM connections WHERE name = :name COLLATE BINARY
+        AND (audience_id, :project) IN audience_projects)",
                                         {{"name", name}, {"project", call.Number("project_id")}})))
     return Mistake("The project has no connection named {}.", Quoted(name));
   const std::string tables = definition.query.empty() ? definition.tables | std::views::join_with(',') |

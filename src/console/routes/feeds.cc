@@ -14,7 +14,8 @@ namespace {
 constexpr const char* kFeedColumns = R"(
     x.id, x.project_id, x.name, x.description, x.agent_id, x.continuous, x.paused, x.source, x.target, x.mode,
     json_array_length(x.held) AS held_count,
-    (SELECT json_object('id', id, 'status', status, 'finished_at', finished_at) FROM runs WHERE id = x.last_run_id)
+    (SELECT json_object('id', id, 'status', status, 'finished_at', finished_at) FROM runs
+      WHERE id = x.last_run_id)
       AS "last_run:json",
     (SELECT min(id) FROM runs WHERE feed_id = x.id AND status IN ('queued', 'running')) AS active_run_id,
     (SELECT min(+next_at) FROM schedules WHERE feed_id = x.id AND NOT x.paused) AS next_at)";
@@ -64,11 +65,11 @@ Result<JsonValue> CreateFeed(Call& call) {
   ARROW_RETURN_NOT_OK(PrepareFeed(call, ""));
   call.args["folder"] = RandomText(8);
   call.args.update(TRY(call.One(R"(
-      INSERT INTO feeds (project_id, name, description, agent_id, folder, owner_id, mail_owner, continuous, paused,
-                         source, target, mode, captures, secrets, sealed, yaml)
-      VALUES (:project_id, :name, coalesce(:description, ''), :agent_id, :folder, coalesce(:owner_id, :caller),
-              :mail_owner IS NOT 0, :continuous IS 1, :paused IS 1, :source, :target, :mode, :captures, :secrets,
-              :sealed, :yaml)
+      INSERT INTO feeds (project_id, name, description, agent_id, folder, owner_id, mail_owner, continuous,
+                         paused, source, target, mode, captures, secrets, sealed, yaml)
+      VALUES (:project_id, :name, coalesce(:description, ''), :agent_id, :folder,
+              coalesce(:owner_id, :caller), :mail_owner IS NOT 0, :continuous IS 1, :paused IS 1, :source,
+              :target, :mode, :captures, :secrets, :sealed, :yaml)
       RETURNING id)")));
   return FinishSaving(call);
 }

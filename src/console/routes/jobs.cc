@@ -13,7 +13,8 @@ constexpr const char* kJobColumns = R"(
     (SELECT name FROM users WHERE id = x.owner_id) AS owner,
     (SELECT json_group_array(json_object('feed_id', feed_id, 'enabled', json(iif(enabled, 'true', 'false')))
                              ORDER BY place) FROM job_feeds WHERE job_id = x.id) AS "feeds:json",
-    (SELECT json_object('id', id, 'status', status, 'finished_at', finished_at) FROM job_runs WHERE job_id = x.id
+    (SELECT json_object('id', id, 'status', status, 'finished_at', finished_at) FROM job_runs
+      WHERE job_id = x.id
      ORDER BY id DESC LIMIT 1) AS "last_run:json",
     (SELECT min(+next_at) FROM schedules WHERE job_id = x.id) AS next_at)";
 
@@ -82,11 +83,13 @@ ApiRoutes JobRoutes() {
   constexpr Need kEdit{Over::kJob, Role::kContributor};
   // clang-format off
   return {
-    {{"GET", "/jobs", "List jobs"}, {Over::kUser}, ListJobs, {.query = "q?:text project?:integer", .lists = "Job"}},
+    {{"GET", "/jobs", "List jobs"}, {Over::kUser}, ListJobs,
+     {.query = "q?:text project?:integer", .lists = "Job"}},
     {{"POST", "/jobs", "Create a job"}, {Over::kStatedProject, Role::kContributor}, CreateJob,
      {.takes = "project_id:integer ...JobInput", .gives = "...Job"}},
     {{"GET", "/jobs/{id}", "Show a job"}, {Over::kJob}, ShowJob, {.gives = "...Job"}},
-    {{"PUT", "/jobs/{id}", "Change a job"}, kEdit, ChangeJob, {.takes = "revision:integer ...JobInput", .gives = "...Job"}},
+    {{"PUT", "/jobs/{id}", "Change a job"}, kEdit, ChangeJob,
+     {.takes = "revision:integer ...JobInput", .gives = "...Job"}},
     {{"DELETE", "/jobs/{id}", "Delete a job"}, kEdit, DeleteJob},
     {{"POST", "/jobs/{id}/runs", "Run a job"}, kManage, StartJobByHand, {.gives = "...JobRun"}},
     {{"GET", "/jobs/{id}/runs", "List the runs of a job"}, kManage, ListJobRuns, {.lists = "JobRun"}},

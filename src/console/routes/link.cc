@@ -40,11 +40,13 @@ ApiRoutes LinkRoutes() {
   constexpr Need kAgent{Over::kAgent};
   // clang-format off
   return {
-    {{"POST", "/agent/enrol", "Enrol an agent"}, {Over::kAnybody}, EnrolAgent, {.takes = "token:text", .gives = "key:text"}},
+    {{"POST", "/agent/enrol", "Enrol an agent"}, {Over::kAnybody}, EnrolAgent,
+     {.takes = "token:text", .gives = "key:text"}},
     {{"POST", "/agent/poll", "Wait for tasks", kNone}, kAgent, AnswerPoll,
      {.takes = "host:text timezone:text version:text slots:integer tasks:[text] stopping:[text]",
       .gives = "tasks:[object] stop:[text]"}},
-    {{"POST", "/agent/events", "Report the events of tasks", kNone}, kAgent, HearEvents, {.takes = "events:[object]"}},
+    {{"POST", "/agent/events", "Report the events of tasks", kNone}, kAgent, HearEvents,
+     {.takes = "events:[object]"}},
     {{"GET", "/agent/uploads/{id}", "Fetch a piece of an upload"}, kAgent, GivePieceOfUpload,
      {.query = "offset:integer", .gives = kRawBytes}},
   };

@@ -81,7 +81,8 @@ ApiRoutes ProjectRoutes() {
   // clang-format off
   return {
     {{"GET", "/projects", "List projects"}, {Over::kUser},
-     [](Call& call) { return PageWithRoles(call, kProjectsOfCaller); }, {.query = "q?:text", .lists = "Project"}},
+     [](Call& call) { return PageWithRoles(call, kProjectsOfCaller); },
+     {.query = "q?:text", .lists = "Project"}},
     {{"POST", "/projects", "Create a project"}, {Over::kAdministrator}, CreateProject, kWrite},
     {{"GET", "/projects/{id}", "Show a project"}, kMember, ShowProject, {.gives = "...Project"}},
     {{"PUT", "/projects/{id}", "Change a project"}, kOwner, ChangeProject, kWrite},

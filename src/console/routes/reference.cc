@@ -98,8 +98,8 @@ ApiRoutes ReferenceRoutes() {
   // clang-format off
   return {
     {{"GET", "/options", "List the keys of definitions, feeds and connections"}, {Over::kUser}, ShowOptions,
-     {.gives = "definition:[Option] field:[Option] rule:[Option] record:[Option] connection:[Option] feed:[Option] "
-               "replication:[Option] alerts:[Option] expectation:[Option]"}},
+     {.gives = "definition:[Option] field:[Option] rule:[Option] record:[Option] connection:[Option] "
+               "feed:[Option] replication:[Option] alerts:[Option] expectation:[Option]"}},
     {{"GET", "/openapi.json", "Describe the API"}, {Over::kUser}, ShowOpenApi, {.gives = kAnyObject}},
   };
   // clang-format on

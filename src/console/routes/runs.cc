@@ -13,8 +13,8 @@ namespace flatbed::console {
 namespace {
 
 constexpr const char* kRunColumns = R"(
-    x.id, x.project_id, x.feed_id, (SELECT name FROM feeds WHERE id = x.feed_id) AS feed, x.agent_id, x.job_run_id,
-    x.trigger, x.started_by, x.status, x.message, x.queued_at, x.started_at, x.finished_at,
+    x.id, x.project_id, x.feed_id, (SELECT name FROM feeds WHERE id = x.feed_id) AS feed, x.agent_id,
+    x.job_run_id, x.trigger, x.started_by, x.status, x.message, x.queued_at, x.started_at, x.finished_at,
     round(unixepoch(x.finished_at, 'subsec') - unixepoch(x.started_at, 'subsec'), 3) AS seconds, x.inputs,
     x.rows_read, x.rows_written, x.rows_rejected, x.rows_filtered, x.rows_skipped, x.progress, x.cancelling,
     x.versions)";
@@ -64,7 +64,8 @@ Result<JsonValue> CancelRun(Call& call) {
 
 Result<JsonValue> UploadToFeed(Call& call) {
   JsonValue feed = TRY(call.One(R"(
-      SELECT id AS feed_id, project_id, agent_id, :name AS name, 'upload' AS trigger, :caller_name AS started_by
+      SELECT id AS feed_id, project_id, agent_id, :name AS name, 'upload' AS trigger,
+             :caller_name AS started_by
       FROM feeds WHERE id = :id)"));
   call.subject = call.Text("name") + " to " + call.subject;
   const JsonValue upload = TRY(call.console.uploads.Receive(call.db, feed, call.request));
@@ -89,7 +90,8 @@ Result<JsonValue> UploadToFeed(Call& call) {
 Result<JsonValue> ListInputs(Call& call) {
   return PageOldestFirst(call,
                          {R"(number, file, target, status, message, notes, problems, rows_read, rows_written,
-                                   rows_rejected, rows_filtered, rows_skipped, rejects <> '' AS "has_rejects:bool",
+                                   rows_rejected, rows_filtered, rows_skipped,
+                                   rejects <> '' AS "has_rejects:bool",
                                    reasons <> '' AS "has_reasons:bool")",
                           "inputs x", "run_id = :id", "number"});
 }
@@ -131,10 +133,12 @@ ApiRoutes RunRoutes() {
      {.query = "name:name replace?:boolean", .takes = kRawBytes, .gives = "run_id:integer|null"}},
     {{"GET", "/runs", "List runs"}, {Over::kUser}, ListRuns,
      {.query = "project?:integer feed?:integer job_run?:integer status?:text", .lists = "Run"}},
-    {{"GET", "/runs/{id}", "Show a run"}, kOfRun, [](Call& call) { return RunWithId(call, call.Number("id")); }, kRun},
+    {{"GET", "/runs/{id}", "Show a run"}, kOfRun,
+     [](Call& call) { return RunWithId(call, call.Number("id")); }, kRun},
     {{"POST", "/runs/{id}/cancel", "Cancel a run"}, kOfRun, CancelRun, kRun},
     {{"POST", "/runs/{id}/retry", "Retry a run"}, kOfRun, RetryRun, kRun},
-    {{"GET", "/runs/{id}/inputs", "List the files and tables of a run"}, kOfRun, ListInputs, {.lists = "RunInput"}},
+    {{"GET", "/runs/{id}/inputs", "List the files and tables of a run"}, kOfRun, ListInputs,
+     {.lists = "RunInput"}},
     {{"GET", "/runs/{id}/inputs/{number}/rejects", "Download rejected rows", kLogged}, kOfRun,
      std::bind_front(DownloadKept, "rejects"), {.gives = kRawBytes}},
     {{"GET", "/runs/{id}/inputs/{number}/reasons", "Download the reasons for rejects", kLogged}, kOfRun,

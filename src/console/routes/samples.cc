@@ -55,15 +55,19 @@ ApiRoutes SampleRoutes() {
   // clang-format off
   return {
     {{"POST", "/uploads", "Upload a sample", kLogged}, kContributor, UploadSample,
-     {.query = "project_id:integer name:name", .takes = kRawBytes, .gives = "id:integer name:name size:integer"}},
-    {{"POST", "/infer", "Work out the definition of a sample or schema file", kNone}, kContributor, InferSample,
+     {.query = "project_id:integer name:name", .takes = kRawBytes,
+      .gives = "id:integer name:name size:integer"}},
+    {{"POST", "/infer", "Work out the definition of a sample or schema file", kNone}, kContributor,
+     InferSample,
      {.takes = "sample:Sample settings?:[text]", .gives = "yaml:document notes:[document]"}},
-    {{"POST", "/preview", "Show a sample's first rows under a definition and steps", kNone}, kContributor, ShowPreview,
+    {{"POST", "/preview", "Show a sample's first rows under a definition and steps", kNone}, kContributor,
+     ShowPreview,
      {.takes = "sample:Sample yaml:document steps?:[StepText] rows?:integer", .gives = "...Preview"}},
     {{"POST", "/lines", "Show a sample's first lines", kNone}, kContributor, ShowLines,
      {.takes = "sample:Sample encoding?:text", .gives = "lines:[document]"}},
     {{"POST", "/browse", "List a folder, or the tables of a database", kNone}, kContributor, BrowseStore,
-     {.takes = "project_id:integer agent_id:integer location:text", .gives = "entries:[Entry] truncated:boolean"}},
+     {.takes = "project_id:integer agent_id:integer location:text",
+      .gives = "entries:[Entry] truncated:boolean"}},
   };
   // clang-format on
 }

@@ -72,7 +72,8 @@ ApiRoutes UserRoutes() {
      {.takes = "name:name email:name admin?:boolean", .gives = "...User link:text"}},
     {{"PUT", "/users/{id}", "Change a user"}, kAdmin, ChangeUser,
      {.takes = "name:name email:name admin:boolean disabled:boolean", .gives = "...User"}},
-    {{"POST", "/users/{id}/link", "Make a link that sets a password"}, kAdmin, LinkForUser, {.gives = "link:text"}},
+    {{"POST", "/users/{id}/link", "Make a link that sets a password"}, kAdmin, LinkForUser,
+     {.gives = "link:text"}},
   };
   // clang-format on
 }
