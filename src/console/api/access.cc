@@ -21,8 +21,8 @@ std::string RoleQueryOver(Over over) {
   const auto shared = [](std::string_view table, std::string_view is_kind, std::string_view is_shown) {
     return Formatted(R"(
         SELECT name, CASE WHEN {} THEN 3 WHEN {} AND x.audience_id IN (
-          SELECT audience_id FROM members JOIN audience_projects USING (project_id) WHERE user_id = :caller)
-            THEN 1
+          SELECT audience_id FROM members JOIN audience_projects USING (project_id)
+          WHERE user_id = :caller) THEN 1
         END AS role FROM {} x WHERE id = :id AND {})",
                      kCallerCanEdit, is_shown, table, is_kind);
   };

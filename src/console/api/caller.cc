@@ -36,8 +36,8 @@ void SetCookie(Call& call, std::string_view token, std::chrono::seconds life) {
 
 Status BecomeUser(Call& call, const JsonValue& token) {
   const JsonValue user = TRY(call.db.Row(R"(
-      SELECT id AS caller, name AS caller_name, email AS caller_email, admin AS caller_is_admin, :id
-        AS caller_token
+      SELECT id AS caller, name AS caller_name, email AS caller_email, admin AS caller_is_admin,
+             :id AS caller_token
       FROM users WHERE id = :user_id AND NOT disabled)",
                                          token));
   if (user.is_null()) return Failure(Http::kUnknownCaller, "Sign in, or send an API token.");

@@ -30,8 +30,8 @@ Status StartWhatIsDue(Console& console, Db& db) {
   ARROW_RETURN_NOT_OK(db.Transact([&]() -> Status {
     RunBook book(db, console.site.url());
     due = TRY(db.Rows(R"(
-        SELECT s.id, s.feed_id, s.job_id, s.timing, f.paused FROM schedules s LEFT
-          JOIN feeds f ON f.id = s.feed_id
+        SELECT s.id, s.feed_id, s.job_id, s.timing, f.paused
+        FROM schedules s LEFT JOIN feeds f ON f.id = s.feed_id
         WHERE s.next_at <= :now ORDER BY s.next_at)"));
     for (JsonValue& schedule : due) ARROW_RETURN_NOT_OK(KeepSchedule(db, book, schedule));
     ARROW_RETURN_NOT_OK(console.dispatcher.RecoverRunsOfSilentAgents(db));

@@ -80,8 +80,8 @@ Status RecordEvent(Db& db, RunBook& book, int64_t agent, JsonValue event) {
   event["agent"] = agent;
   const JsonValue run = TRY(db.Row(R"(
       UPDATE runs SET events = :number WHERE task = :task AND agent_id = :agent AND events < :number
-      RETURNING id, feed_id, trigger, cancelling AS "cancelling:bool", status = 'running'
-        AS "is_running:bool")",
+      RETURNING id, feed_id, trigger, cancelling AS "cancelling:bool",
+                status = 'running' AS "is_running:bool")",
                                    event));
   if (run.is_null()) return Status::OK();
   const std::string type = TextMember(event, "type");

@@ -121,9 +121,8 @@ Status RunBook::CancelJob(int64_t job) {
 Status RunBook::AdvanceJob(int64_t job_run) {
   JsonValue state = TRY(db_.Row(R"(
       SELECT r.id, r.job_id, r.started_by, j.name, j.on_failure, j.mail, u.email, u.disabled,
-             (SELECT json_group_array(value) FROM json_each(r.remaining) WHERE value IN (SELECT id
-               FROM feeds))
-               AS "remaining:json",
+             (SELECT json_group_array(value) FROM json_each(r.remaining)
+              WHERE value IN (SELECT id FROM feeds)) AS "remaining:json",
              EXISTS (SELECT 1 FROM runs WHERE job_run_id = r.id AND +status IN ('refused', 'failed'))
                AS "has_failed:bool",
              EXISTS (SELECT 1 FROM runs WHERE job_run_id = r.id AND +status = 'cancelled')
