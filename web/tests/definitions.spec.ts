@@ -50,7 +50,7 @@ test('the form keeps the comments and spellings of imported YAML, and exports th
   await upload(
     page,
     'sites.yaml',
-    `name: Sites\nnull_values: [NULL, 1.0]\nunknown_key: 0x10\nfields:\n${fields}`,
+    `# Ask the bureau first\nname: Sites\nnull_values: [NULL, 1.0]\nunknown_key: 0x10\nfields:\n${fields}`,
   );
   await button(page, 'Create draft').click();
   await expect(page.getByRole('alert').first()).toContainText('unknown_key');
@@ -74,7 +74,9 @@ test('the form keeps the comments and spellings of imported YAML, and exports th
   const download = page.waitForEvent('download');
   await button(page, 'More actions').click();
   await page.getByRole('menuitem', { name: 'Export YAML' }).click();
-  expect(await readFile(await (await download).path(), 'utf8')).toBe(`name: Sites
+  expect(await readFile(await (await download).path(), 'utf8')).toBe(`# Ask the bureau first
+
+name: Sites
 null_values: [NULL, 1.0]
 unknown_key: 0x10
 fields:
@@ -93,7 +95,7 @@ test('a schema file on a store gives the fields', async ({ page, server }) => {
   const browser = page.getByRole('dialog');
   await button(browser, /files/).click();
   await button(browser, /^order\.avsc/).click();
-  await button(browser, /^Choose/).click();
+  await button(browser, 'Use this path').click();
   await button(page, 'Create draft').click();
   await expect(input(page, 'Type of field 1')).toHaveValue('integer');
   await expect(input(page, 'Field 1 is mandatory')).toBeChecked();

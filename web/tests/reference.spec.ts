@@ -57,7 +57,7 @@ test("Loome: a definition's type, path, format, delimiter, encoding, extension, 
   await input(page, 'Type of store').selectOption('Script directory (git)');
   await button(page, 'Browse').click();
   await button(page.getByRole('dialog'), /^exports/).click();
-  await button(page.getByRole('dialog'), /^Choose/).click();
+  await button(page.getByRole('dialog'), 'Use this path').click();
   await expect(input(page, 'Path')).toHaveValue('exports/');
 
   await input(page, 'File format').selectOption({ label: 'Hex delimited' });

@@ -46,7 +46,11 @@ test('a validation is picked, previewed, typed and published', async ({ page, ap
   await expect(page.getByRole('region', { name: 'Preview' })).toContainText('did you mean "Pay"');
   await input(page, 'Expression').fill('Pay * 12 > 0');
   await publish(page, 1);
-  await page.getByRole('link', { name: 'Payroll' }).click();
+  await button(page, 'Search').click();
+  await page.getByRole('textbox', { name: 'Search' }).fill('payr');
+  await expect(button(page, 'Payroll')).toBeVisible();
+  await page.keyboard.press('Enter');
+  await expect(page).toHaveTitle('Payroll · Flatbed');
   await openTab(page, 'Used by');
   await expect(page.getByRole('link', { name: 'A Validation' })).toBeVisible();
 });

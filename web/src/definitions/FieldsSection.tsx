@@ -157,6 +157,7 @@ export function FieldsSection({
       >
         {opened !== null && openedField && (
           <OptionsForm
+            headed
             options={options.field}
             format={format}
             values={openedField}

@@ -1,9 +1,10 @@
-import { Autocomplete, NativeSelect, SimpleGrid, Text, TextInput } from '@mantine/core';
+import { Autocomplete, NativeSelect, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import type { Option } from '../api/types';
 import { Section } from '../components/Section';
 import { spell, unspell } from '../options/spelling';
 import { asText, type Edit, editYaml, type Mapping, setIn } from '../yaml/document';
+import classes from './fields.module.css';
 import { formatLabel, formatOf, isYes } from './formats';
 
 const encodings = [
@@ -61,7 +62,7 @@ export function FormatSection({ keys, edit, options }: { keys: Mapping; edit: Ed
 
   return (
     <Section title="Format">
-      <SimpleGrid cols={{ base: 2, sm: 4 }} spacing="xs">
+      <div className={classes.format}>
         <NativeSelect
           label="File format"
           data={[...new Set([...formats, '', format])].map((value) => ({ value, label: formatLabel(value) }))}
@@ -88,7 +89,7 @@ export function FormatSection({ keys, edit, options }: { keys: Mapping; edit: Ed
             onChange={(event) => set({ header: event.currentTarget.value })}
           />
         )}
-      </SimpleGrid>
+      </div>
     </Section>
   );
 }

@@ -27,10 +27,11 @@ export interface OptionInputProps {
 /** The input that an option's declaration calls for. */
 export function OptionInput({ option, value, onChange, label, placeholder }: OptionInputProps) {
   const required = option.left_out === 'required';
+  const leftOut = flags.find((flag) => `\`${flag.value}\`` === option.left_out)?.label ?? option.left_out;
   const shared = {
     label: label ?? labelOf(option.key),
     description: <Meaning markdown={option.meaning} />,
-    placeholder: placeholder ?? (required ? '' : withoutLinks(option.left_out).replaceAll('`', '')),
+    placeholder: placeholder ?? (required ? '' : withoutLinks(leftOut).replaceAll('`', '')),
     withAsterisk: required,
   };
   const text = value === undefined || value === null ? '' : spell(asText(value));

@@ -1,4 +1,4 @@
-import { Accordion, Badge, Group } from '@mantine/core';
+import { Accordion, Badge, Divider, Group } from '@mantine/core';
 import type { Keys, Option } from '../api/types';
 import type { Value } from '../yaml/document';
 import { OptionInput } from './OptionInput';
@@ -13,10 +13,12 @@ interface Props {
   omit?: string[];
   /** Whether each topic is folded under its heading. */
   folded?: boolean;
+  /** Whether each topic has a heading, and stays open. */
+  headed?: boolean;
 }
 
 /** Inputs for declared options. */
-export function OptionsForm({ options, values, onChange, format, omit = [], folded }: Props) {
+export function OptionsForm({ options, values, onChange, format, omit = [], folded, headed }: Props) {
   const isSet = ({ key }: Option) => values[key] !== undefined;
   const applies = ({ formats }: Option) => !format || formats.length === 0 || formats.includes(format);
   const shown = options.filter((option) => !omit.includes(option.key) && (applies(option) || isSet(option)));
@@ -32,10 +34,19 @@ export function OptionsForm({ options, values, onChange, format, omit = [], fold
       ))}
     </div>
   );
+  const topics = [...Map.groupBy(shown, ({ topic }) => topic)];
+  if (headed) {
+    return topics.map(([topic, some], index) => (
+      <section key={topic} aria-label={topic}>
+        {index > 0 && <Divider label={topic} labelPosition="left" mt="lg" mb="xs" fw={600} />}
+        {inputs(some)}
+      </section>
+    ));
+  }
   if (!folded) return inputs(shown);
   return (
     <Accordion multiple variant="contained" keepMounted={false}>
-      {[...Map.groupBy(shown, ({ topic }) => topic)].map(([topic, some]) => (
+      {topics.map(([topic, some]) => (
         <Accordion.Item key={topic} value={topic.replaceAll(' ', '-')}>
           <Accordion.Control>
             <Group gap="xs" fz="sm" fw={500} component="span">

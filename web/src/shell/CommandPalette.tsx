@@ -3,7 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { Spotlight, type SpotlightActionData } from '@mantine/spotlight';
 import { type Icon, IconContrast, IconFolders, IconPlus, IconSearch, IconUser } from '@tabler/icons-react';
 import { useQueries } from '@tanstack/react-query';
-import { useState } from 'react';
+import { type KeyboardEvent, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { api } from '../api/client';
 import type { Page } from '../api/types';
@@ -17,6 +17,13 @@ const searched = projectSections.filter(({ path }) =>
 
 function action(id: string, label: string, Picture: Icon, onClick: () => void): SpotlightActionData {
   return { id, label, onClick, leftSection: <Picture size={18} stroke={1.7} /> };
+}
+
+/** Spotlight selects the first action as one types, and so misses those that arrive from the server later. */
+function openFirst({ key, currentTarget }: KeyboardEvent) {
+  const palette = currentTarget.closest('[role=dialog]');
+  if (key !== 'Enter' || palette?.querySelector('[data-selected]')) return;
+  palette?.querySelector<HTMLElement>('[data-action]')?.click();
 }
 
 export function CommandPalette() {
@@ -72,10 +79,12 @@ export function CommandPalette() {
       tagsToIgnore={[]}
       triggerOnContentEditable
       scrollable
+      overlayProps={{ backgroundOpacity: 0.45, blur: 0 }}
       maxHeight={420}
       nothingFound="Nothing has that name."
       attributes={{ content: { 'aria-label': 'Command palette' } }}
       searchProps={{
+        onKeyDown: openFirst,
         'aria-label': 'Search',
         placeholder: 'Search definitions, feeds and pages',
         leftSection: <IconSearch size={20} />,

@@ -29,7 +29,7 @@ export function Shell() {
         size={240}
         padding={0}
         withCloseButton={false}
-        aria-label="Navigation"
+        attributes={{ content: { 'aria-label': 'Navigation' } }}
       >
         <Sidebar onNavigate={close} />
       </Drawer>

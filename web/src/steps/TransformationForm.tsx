@@ -54,10 +54,7 @@ export function TransformationForm({ yaml, edit, columns }: StepFormProps) {
     </Group>
   );
   return (
-    <Section
-      title="Columns"
-      description="The whole output, in order. Each is a field of the source, with rules applied in turn."
-    >
+    <Section title="Columns" description="The whole output, in order: fields, with rules applied in turn.">
       <ItemList
         noun="column"
         at="columns"

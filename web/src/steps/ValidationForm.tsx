@@ -13,10 +13,7 @@ const severities = [
 export function ValidationForm({ keys, edit, columns }: StepFormProps) {
   const rules = asList(keys.rules || undefined).map(asMapping);
   return (
-    <Section
-      title="Rules"
-      description="An empty field passes a comparison. To demand a value, test that it is not empty."
-    >
+    <Section title="Rules" description="An empty field passes, unless you test that it is not empty.">
       <ItemList
         noun="rule"
         at="rules"

@@ -56,7 +56,7 @@ export function ParameterInputs({ applied: { template, given }, kind, columns, o
         <TagsInput
           key={label}
           {...shared}
-          placeholder="Enter adds one"
+          placeholder={value ? undefined : 'Enter adds one'}
           splitChars={[]}
           value={values.filter(Boolean)}
           onChange={set}

@@ -25,7 +25,8 @@ const look = EditorView.theme({
   },
   '&.cm-focused': { outline: '1px solid var(--mantine-primary-color-filled)' },
   '.cm-scroller': { fontFamily: 'var(--mantine-font-family-monospace)', lineHeight: '1.65' },
-  '.cm-content': { minHeight: '240px', padding: '8px 0', caretColor: 'var(--mantine-color-text)' },
+  '.cm-content, .cm-gutter': { minHeight: '360px' },
+  '.cm-content': { padding: '8px 0', caretColor: 'var(--mantine-color-text)' },
   '.cm-gutters': { background: 'var(--canvas)', color: 'var(--mantine-color-dimmed)', border: 'none' },
 });
 

@@ -20,7 +20,7 @@ export type Path = (string | number)[];
 /** Applies a change to the current text of a document. */
 export type Edit = (change: (text: string) => string) => void;
 
-const layout = { lineWidth: 0, flowCollectionPadding: false };
+const layout = { lineWidth: 0, flowCollectionPadding: false, doubleQuotedMinMultiLineLength: Infinity };
 
 function parse(text: string): Document {
   return parseDocument(text, { schema: 'failsafe' });
@@ -102,10 +102,18 @@ function openPath(document: Document, path: Path) {
   }
 }
 
+/** The comment at the top of a document belongs to its first key, and would go with it. */
+function keepHeading(document: Document, path: Path) {
+  const first: unknown = isMap(document.contents) && document.contents.items[0]?.key;
+  if (path.length > 1 || !isScalar(first) || first.value !== path[0] || !first.commentBefore) return;
+  document.commentBefore = [document.commentBefore, first.commentBefore].filter(Boolean).join('\n');
+}
+
 /** Undefined removes the key or item. */
 export function setIn(document: Document, path: Path, value: Value | undefined) {
   openPath(document, path);
   if (value === undefined) {
+    keepHeading(document, path);
     if (document.hasIn(path)) document.deleteIn(path);
     return;
   }
