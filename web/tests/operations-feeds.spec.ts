@@ -91,7 +91,7 @@ test('a feed from the wizard refuses a file by line and field, and mails its own
     /mandatory/,
     'mandatory',
   ]);
-  await expect(page.getByRole('link', { name: 'Payroll, version 1' })).toBeVisible();
+  await expect(page.getByRole('link', { name: 'Payroll v1' })).toBeVisible();
   await expectAccessible(page);
   await expect.poll(mailpit.latest).toMatchObject({
     To: [{ Address: administrator.email }],
@@ -109,7 +109,7 @@ test('a feed from the wizard refuses a file by line and field, and mails its own
   ]);
 });
 
-test('rejects are downloaded, a held duplicate is skipped, and the target is verified', async ({
+test('rejects are downloaded, a held duplicate is skipped, and the status is shown', async ({
   page,
   api,
   server,
@@ -153,7 +153,7 @@ test("editing keeps a feed's comments and keys, and someone else's save loses no
   const yaml = `# From the bureau\nsource: uploads/\ntarget: {location: "${server.folder}/out/"}\nsettle: 0s\n`;
   const feed = await createFeed(api, server.folder, 'pay', '', { yaml });
   await page.goto(`/feeds/${feed.id}/edit`);
-  await page.getByRole('radio', { name: 'Files' }).click();
+  await page.getByRole('radio', { name: /^Files/ }).click();
   await button(page, 'Browse').click();
   await button(page.getByRole('dialog'), /files/).click();
   await button(page, /^june\.csv/).click();
@@ -192,7 +192,7 @@ test('a job runs its feeds in the chosen order, and its schedule shows the next 
   for (const name of names) await choose(page, 'Add a feed', name);
   await button(page, 'Move customers up').click();
   await button(page, 'Move customers up').click();
-  await page.getByRole('switch', { name: 'Run returns' }).uncheck();
+  await page.getByRole('switch', { name: 'Run returns' }).locator('..').click();
   await button(page, 'Save').click();
   await button(page, 'Run now').click();
   await expect(

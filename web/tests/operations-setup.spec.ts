@@ -43,7 +43,7 @@ test('a git connection is tested, and a folder is picked on one of its branches'
   await expect(page.getByRole('cell', { name: repository })).toBeVisible();
 
   await page.goto('/feeds/new');
-  await page.getByRole('radio', { name: 'Files' }).click();
+  await page.getByRole('radio', { name: /^Files/ }).click();
   await button(page, 'Browse').click();
   await choose(page, 'Connection', 'code');
   await input(page, 'Branch, tag or commit').fill('next');
@@ -104,7 +104,7 @@ test('an agent enrols with its token, and browses only once it is allowed a fold
 
   const browse = async () => {
     await page.goto('/feeds/new');
-    await page.getByRole('radio', { name: 'Files' }).click();
+    await page.getByRole('radio', { name: /^Files/ }).click();
     await button(page, 'Browse').click();
     await choose(page, 'Agent', 'Warehouse');
   };

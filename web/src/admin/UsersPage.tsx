@@ -1,4 +1,4 @@
-import { Badge, Button, Group, Modal, Stack, Text } from '@mantine/core';
+import { Badge, Button, Group, Stack, Text } from '@mantine/core';
 import { IconLink, IconPencil, IconUserPlus } from '@tabler/icons-react';
 import { useState } from 'react';
 import { api } from '../api/client';
@@ -6,6 +6,7 @@ import { useAction, usePaged } from '../api/hooks';
 import type { User } from '../api/types';
 import { ActionMenu } from '../components/ActionMenu';
 import { CopyField } from '../components/CopyField';
+import { Dialog } from '../components/Dialog';
 import { byId, ListTable, NameCell } from '../components/ListTable';
 import { PagedList } from '../components/PagedList';
 import { PageHeader } from '../components/PageHeader';
@@ -70,13 +71,7 @@ export function UsersPage() {
       </PagedList>
       {editing && <UserDialog user={editing.user} onLink={setInvited} onClose={() => setEditing(null)} />}
       {invited && (
-        <Modal
-          opened
-          onClose={() => setInvited(null)}
-          title={`Link for ${invited.name}`}
-          size="lg"
-          closeOnClickOutside={false}
-        >
+        <Dialog onClose={() => setInvited(null)} title={`Link for ${invited.name}`} size="lg">
           <Stack>
             <Text size="sm">
               Pass this on privately: whoever opens it chooses the account's password. It works once, and is
@@ -87,7 +82,7 @@ export function UsersPage() {
               <Button onClick={() => setInvited(null)}>Done</Button>
             </Group>
           </Stack>
-        </Modal>
+        </Dialog>
       )}
     </>
   );

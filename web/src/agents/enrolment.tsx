@@ -1,9 +1,10 @@
-import { Alert, Button, Group, Loader, Modal, Stack, Text, TextInput } from '@mantine/core';
+import { Alert, Button, Group, Loader, Stack, Text, TextInput } from '@mantine/core';
 import { IconCircleCheck } from '@tabler/icons-react';
 import { useState } from 'react';
 import { api } from '../api/client';
 import { useAction } from '../api/hooks';
 import { CopyField } from '../components/CopyField';
+import { Dialog } from '../components/Dialog';
 import { FormDialog } from '../components/FormDialog';
 
 export interface Enrolment {
@@ -49,7 +50,7 @@ interface Props {
 
 export function EnrolmentDialog({ enrolment: { name, token }, online, onClose }: Props) {
   return (
-    <Modal opened onClose={onClose} title={`Enrol ${name}`} size="lg" closeOnClickOutside={false}>
+    <Dialog onClose={onClose} title={`Enrol ${name}`} size="lg">
       <Stack>
         <Text size="sm">Run this on the agent's machine. The token works once, and is not shown again.</Text>
         <CopyField
@@ -68,6 +69,6 @@ export function EnrolmentDialog({ enrolment: { name, token }, online, onClose }:
           <Button onClick={onClose}>Done</Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

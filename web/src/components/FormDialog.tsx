@@ -1,5 +1,6 @@
-import { Button, Group, Modal, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Dialog } from './Dialog';
 import { ErrorAlert } from './ErrorAlert';
 import { Form } from './Form';
 
@@ -13,10 +14,10 @@ interface Props {
   children: ReactNode;
 }
 
-/** A short form, open while it is mounted. A stray click beside it loses nothing. */
+/** A short form, open while it is mounted. */
 export function FormDialog({ title, submit, action, onClose, disabled, size, children }: Props) {
   return (
-    <Modal opened onClose={onClose} title={title} size={size} closeOnClickOutside={false}>
+    <Dialog onClose={onClose} title={title} size={size}>
       <Form onSubmit={() => action.mutate()}>
         <Stack>
           {children}
@@ -31,6 +32,6 @@ export function FormDialog({ title, submit, action, onClose, disabled, size, chi
           </Group>
         </Stack>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

@@ -18,6 +18,12 @@ interface Props {
 const aboutStrings =
   'As in AccountName=acme;FileSystem=raw;AccountKey=…;ParquetDateTimeDataType=UTC; Those of Loome Integrate and the Azure portal work as they are. What is stated above wins. The whole string is kept as a secret.';
 
+// The declaration speaks of connections.yaml, which the console has none of.
+const onTheAgent = {
+  left_out: 'required',
+  meaning: "A full path on the agent's machine, within its allowed folders.",
+};
+
 /** The inputs of a connection's type. */
 export function ConnectionKeys({ options, draft, storedSecrets, onChange }: Props) {
   const type = asText(draft.keys.type);
@@ -43,7 +49,7 @@ export function ConnectionKeys({ options, draft, storedSecrets, onChange }: Prop
     ) : (
       <OptionInput
         key={option.key}
-        option={option}
+        option={option.key === 'path' && main.includes('path') ? { ...option, ...onTheAgent } : option}
         value={draft.keys[option.key]}
         onChange={(value) => onChange({ keys: { ...draft.keys, [option.key]: value } })}
       />

@@ -105,7 +105,7 @@ export function ConnectionEditor({ saved }: { saved?: Connection }) {
                     {!saved && (
                       <ChoiceCards
                         label="Type"
-                        columns={4}
+                        columns={3}
                         choices={Object.fromEntries(
                           declared
                             .find(({ key }) => key === 'type')

@@ -1,5 +1,5 @@
 import { Box, Button, Flex, Group, Stepper } from '@mantine/core';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { builtInAgent } from '../agents/AgentSelect';
 import { api } from '../api/client';
@@ -65,7 +65,12 @@ export function FeedWizard() {
   });
   const step = steps.find(({ id }) => id === stepId) ?? reviewSection;
   const index = steps.indexOf(step);
-  const goTo = (place: number) => setStepId(steps[place]?.id ?? null);
+  const card = useRef<HTMLDivElement>(null);
+  const goTo = (place: number) => {
+    setStepId(steps[place]?.id ?? null);
+    // Tab then leads to the step's first input.
+    card.current?.focus();
+  };
 
   return (
     <>
@@ -78,13 +83,18 @@ export function FeedWizard() {
           size="xs"
           flex="none"
           visibleFrom="sm"
-          styles={{ step: { minHeight: 52 }, stepBody: { paddingTop: 9 } }}
+          styles={{ step: { minHeight: 52 }, stepBody: { paddingTop: 11 } }}
         >
-          {steps.map(({ id, title }) => (
-            <Stepper.Step key={id} label={title} aria-current={id === step.id && 'step'} />
+          {steps.map(({ id, title }, place) => (
+            <Stepper.Step
+              key={id}
+              label={title}
+              completedIcon={place + 1}
+              aria-current={id === step.id && 'step'}
+            />
           ))}
         </Stepper>
-        <Box flex={1} miw={0} maw={820}>
+        <Box ref={card} tabIndex={-1} flex={1} miw={0} maw={820} style={{ outline: 'none' }}>
           <EditorNotices editor={editor} />
           <Form onSubmit={step === reviewSection ? editor.save : () => goTo(index + 1)}>
             <Loaded query={query}>{(form) => <SectionCard section={step} form={form} />}</Loaded>

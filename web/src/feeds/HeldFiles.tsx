@@ -1,4 +1,4 @@
-import { Button, Group } from '@mantine/core';
+import { Badge, Button, Group } from '@mantine/core';
 import type { Feed, HeldFile } from '../api/types';
 import { confirm } from '../components/confirm';
 import { Dimmed, ListTable, NameCell } from '../components/ListTable';
@@ -42,7 +42,11 @@ export function HeldFiles({ feed, canResolve }: { feed: Feed; canResolve: boolea
     </Group>
   );
   return (
-    <Section title="Held files" description="These do not load until someone decides.">
+    <Section
+      title="Held files"
+      description="These do not load until someone decides."
+      actions={<Badge color="orange">Needs attention</Badge>}
+    >
       <ListTable
         label="Held files"
         rows={feed.held}

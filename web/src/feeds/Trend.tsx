@@ -12,10 +12,12 @@ interface Props {
   format: (value: number) => string;
 }
 
+const margin = { top: 12, left: 8 };
+
 /** One quantity over time. */
 export function Trend({ title, summary, kind, color, points, format }: Props) {
   const shared = {
-    h: 120,
+    h: 128,
     data: points,
     dataKey: 'label',
     series: [{ name: 'value', label: title, color }],
@@ -39,9 +41,20 @@ export function Trend({ title, summary, kind, color, points, format }: Props) {
         </Text>
       </Group>
       {kind === 'bars' ? (
-        <BarChart {...shared} maxBarWidth={18} barProps={{ radius: [3, 3, 0, 0] }} />
+        <BarChart
+          {...shared}
+          barChartProps={{ margin }}
+          maxBarWidth={18}
+          barProps={{ radius: [3, 3, 0, 0] }}
+        />
       ) : (
-        <AreaChart {...shared} withDots={false} curveType="linear" connectNulls={false} />
+        <AreaChart
+          {...shared}
+          areaChartProps={{ margin }}
+          withDots={points.length < 10}
+          curveType="linear"
+          connectNulls={false}
+        />
       )}
     </Paper>
   );

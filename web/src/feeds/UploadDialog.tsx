@@ -1,4 +1,4 @@
-import { Button, Group, Modal, Progress, Stack } from '@mantine/core';
+import { Button, Group, Progress, Stack } from '@mantine/core';
 import { Dropzone } from '@mantine/dropzone';
 import { IconCloudUpload } from '@tabler/icons-react';
 import { useState } from 'react';
@@ -6,6 +6,7 @@ import { useNavigate } from 'react-router';
 import { api, hasStatus } from '../api/client';
 import { useAction } from '../api/hooks';
 import type { Feed } from '../api/types';
+import { Dialog } from '../components/Dialog';
 import { EmptyState } from '../components/EmptyState';
 import { ErrorAlert } from '../components/ErrorAlert';
 
@@ -28,7 +29,7 @@ export function UploadDialog({ feed, onClose }: { feed: Feed; onClose: () => voi
   );
   const taken = hasStatus(upload.error, 409) && upload.variables?.file;
   return (
-    <Modal opened onClose={onClose} title={`Upload a file to ${feed.name}`} size="lg">
+    <Dialog onClose={onClose} title={`Upload a file to ${feed.name}`} size="lg">
       <Stack>
         <Dropzone
           multiple={false}
@@ -49,6 +50,6 @@ export function UploadDialog({ feed, onClose }: { feed: Feed; onClose: () => voi
           </Group>
         )}
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

@@ -18,7 +18,7 @@ function DocumentLink({
   return (
     <Anchor component={Link} to={path} inherit display="block">
       {name}
-      {version !== null && `, version ${version}`}
+      {version !== null && ` v${version}`}
     </Anchor>
   );
 }

@@ -57,6 +57,8 @@ export function FirstSteps({ hasFeeds }: { hasFeeds: boolean }) {
   ];
   const next = steps.find(({ done }) => !done);
   if (!next) return null;
+  // The dashboard below needs the room.
+  const shown = hasFeeds ? steps.filter(({ done }) => !done) : steps;
   return (
     <Section
       title="First steps"
@@ -68,10 +70,10 @@ export function FirstSteps({ hasFeeds }: { hasFeeds: boolean }) {
       }
     >
       <Stack gap="sm">
-        {steps.map((step, index) => (
+        {shown.map((step) => (
           <Group key={step.title} wrap="nowrap">
             <ThemeIcon radius="xl" variant="light" color={step.done ? 'green' : 'blue'} fz="sm" fw={600}>
-              {step.done ? <IconCheck size={16} /> : index + 1}
+              {step.done ? <IconCheck size={16} /> : steps.indexOf(step) + 1}
             </ThemeIcon>
             <Stack flex={1}>
               <NameCell name={step.title} detail={step.about} />

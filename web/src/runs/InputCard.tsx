@@ -19,7 +19,7 @@ function Problems({ problems }: { problems: Problem[] }) {
         {
           title: 'Line',
           width: 80,
-          cell: ({ line }) => (line > 0 ? formatCount(line) : <Dimmed>File</Dimmed>),
+          cell: ({ line }) => (line > 0 ? line : <Dimmed>File</Dimmed>),
         },
         {
           title: 'Field',
@@ -64,12 +64,14 @@ export function InputCard({ runId, input }: { runId: number; input: RunInput }) 
       {label}
     </Button>
   );
+  const folder = input.file.slice(0, input.file.search(/[^/]*\/?$/));
+  const name = input.file.slice(folder.length);
   const remarks = [input.message, ...input.notes].filter(Boolean);
   const written = `${formatCount(input.rows_written)} written${input.target && ` to ${input.target}`}`;
   return (
     <Section
-      title={input.file}
-      description={`${counted(input.rows_read, 'row')} read, ${formatCount(input.rows_rejected)} rejected, ${written}`}
+      title={name}
+      description={`${counted(input.rows_read, 'row')} read${folder && ` in ${folder}`}, ${formatCount(input.rows_rejected)} rejected, ${written}`}
       actions={
         <>
           <StatusBadge status={input.status} />

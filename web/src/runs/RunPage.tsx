@@ -35,7 +35,7 @@ function Summary({ run }: { run: Run }) {
       inherit
       display="block"
     >
-      {name}, version {version}
+      {name} v{version}
     </Anchor>
   ));
   return (
@@ -74,6 +74,7 @@ function RunView({ run }: { run: Run }) {
   const retry = useAction(() => api.post<Run>(`/runs/${run.id}/retry`), {
     onSuccess: ({ id }) => navigate(`/runs/${id}`),
   });
+  const repeatsAnInput = inputs.data?.some(({ message }) => message === run.message);
   const { refetch } = inputs;
   useEffect(() => void refetch(), [refetch, run.inputs, run.status]);
 
@@ -116,7 +117,7 @@ function RunView({ run }: { run: Run }) {
             <RunProgress run={run} />
           </Paper>
         )}
-        {run.message && (
+        {run.message && !repeatsAnInput && (
           <Alert
             color={statuses[run.status].color}
             icon={run.status === 'ok' ? <IconCheck size={18} /> : <IconAlertCircle size={18} />}

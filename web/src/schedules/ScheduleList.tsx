@@ -21,7 +21,12 @@ function upcoming({ timing, next_times, enabled }: Planned & { enabled?: boolean
   if (enabled === false) return <Dimmed>Off</Dimmed>;
   if (next_times.length === 0) return <Dimmed>Over</Dimmed>;
   return next_times.slice(0, 3).map((time, index) => (
-    <Text key={time} size={index === 0 ? 'sm' : 'xs'} c={index === 0 ? undefined : 'dimmed'}>
+    <Text
+      key={time}
+      textWrap="nowrap"
+      size={index === 0 ? 'sm' : 'xs'}
+      c={index === 0 ? undefined : 'dimmed'}
+    >
       {formatInZone(time, timing.timezone)}
     </Text>
   ));
