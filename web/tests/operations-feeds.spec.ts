@@ -180,6 +180,27 @@ test("editing keeps a feed's comments and keys, and someone else's save loses no
   expect(await readFile(`${server.folder}/out/part-00000001-00000.csv`, 'utf8')).toBe('emp\n007\n');
 });
 
+test('a run that waits for its file is cancelled, and retried', async ({ page, api, server }) => {
+  await writeFile(`${server.folder}/june.csv`, 'emp\n007\n');
+  const yaml = `source: {location: "${server.folder}/june.csv", settle: 1h}\ntarget: {location: "${server.folder}/out/"}\n`;
+  const feed = await createFeed(api, server.folder, 'pay', '', { yaml });
+  const { id } = await api.post(`/feeds/${feed.id}/runs`);
+  await page.goto(`/runs/${id}`);
+  await expect(page.getByText('1 file to settle')).toBeVisible();
+  await button(page, 'Cancel run').click();
+  await expectStatus(page, 'Cancelled');
+  await api.put(`/feeds/${feed.id}`, {
+    revision: feed.revision,
+    name: 'pay',
+    agent_id: 1,
+    yaml: yaml.replace('1h', '0s'),
+  });
+  await button(page, 'Retry').click();
+  await expectStatus(page, 'Succeeded');
+  await page.goto('/runs?status=cancelled');
+  await expect(page.getByRole('table', { name: 'Runs' }).getByRole('link')).toHaveText([`pay #${id}`]);
+});
+
 test('a job runs its feeds in the chosen order, and its schedule shows the next times', async ({
   page,
   api,

@@ -5,7 +5,7 @@ import { counted, formatBytes, formatCount, formatSeconds } from '../components/
 import { pace } from '../runs/status';
 import { Trend } from './Trend';
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
 function LagCharts({ feedId }: { feedId: number }) {
   const readings =

@@ -76,7 +76,7 @@ function RunView({ run }: { run: Run }) {
   });
   const repeatsAnInput = inputs.data?.some(({ message }) => message === run.message);
   const { refetch } = inputs;
-  useEffect(() => void refetch(), [refetch, run.inputs, run.status]);
+  useEffect(() => void refetch(), [refetch, run.inputs, run.rows_read, run.status]);
 
   const actions = active ? (
     <Button
@@ -117,7 +117,7 @@ function RunView({ run }: { run: Run }) {
             <RunProgress run={run} />
           </Paper>
         )}
-        {run.message && !repeatsAnInput && (
+        {run.message && !active && !repeatsAnInput && (
           <Alert
             color={statuses[run.status].color}
             icon={run.status === 'ok' ? <IconCheck size={18} /> : <IconAlertCircle size={18} />}

@@ -2,9 +2,10 @@ import { Group, Progress, Text } from '@mantine/core';
 import type { Run } from '../api/types';
 import { formatBytes } from '../components/quantities';
 
-function activity({ status, trigger, progress }: Run): string {
+function activity({ status, trigger, progress, message }: Run): string {
   if (progress) return `Reading ${progress.file}`;
   if (status === 'queued') return 'Waiting for the agent';
+  if (message) return message;
   return trigger === 'continuous' ? 'Waiting for new files or changes' : 'Looking for what is new';
 }
 
@@ -15,7 +16,7 @@ export function RunProgress({ run }: { run: Run }) {
   return (
     <div>
       <Group justify="space-between" wrap="nowrap">
-        <Text size="sm" c="dimmed" truncate>
+        <Text size="sm" c="dimmed" className="message">
           {activity(run)}
         </Text>
         {size !== null && (

@@ -73,7 +73,7 @@ export function LastRun({
   run: { status: RunStatus; finished_at: Time | null } | null;
   to?: string;
 }) {
-  if (!run) return <Dimmed>Never run</Dimmed>;
+  if (!run) return <Dimmed>None yet</Dimmed>;
   return (
     <>
       <StatusBadge status={run.status} to={to} />{' '}

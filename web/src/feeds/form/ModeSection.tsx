@@ -50,8 +50,8 @@ export function ModeSection({ form }: { form: FeedForm }) {
   return (
     <>
       <ChoiceCards label="Mode" columns={2} choices={modes} value={mode || null} onChange={choose} />
-      <div className="form-grid">
-        {!(mode === 'replicate' && fromDatabase) && (
+      {!(mode === 'replicate' && fromDatabase) && (
+        <div className="form-grid">
           <TagsInput
             label="Key"
             withAsterisk={mode === 'merge'}
@@ -61,17 +61,17 @@ export function ModeSection({ form }: { form: FeedForm }) {
             value={asList(anywhere.primary_key).map(asText)}
             onChange={(names) => set('primary_key', names.length > 0 ? names : undefined)}
           />
-        )}
-        {mode !== 'replace' && mode !== 'replicate' && (
-          <Autocomplete
-            label="Watermark"
-            description="A number, date or time of the source that rises as rows are added or changed. Only newer rows then load."
-            data={columns}
-            value={asText(anywhere.watermark)}
-            onChange={(watermark) => keys.set(watermark ? { watermark } : without(keysOf(ofWatermarks)))}
-          />
-        )}
-      </div>
+          {mode !== 'replace' && mode !== 'replicate' && (
+            <Autocomplete
+              label="Watermark"
+              description="A number, date or time of the source that rises as rows are added or changed. Only newer rows then load."
+              data={columns}
+              value={asText(anywhere.watermark)}
+              onChange={(watermark) => keys.set(watermark ? { watermark } : without(keysOf(ofWatermarks)))}
+            />
+          )}
+        </div>
+      )}
       {anywhere.watermark && (
         <OptionsForm options={ofWatermarks} omit={['watermark']} values={anywhere} onChange={set} />
       )}
