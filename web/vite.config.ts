@@ -5,6 +5,8 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   plugins: [react()],
   build: {
+    // Older targets would have light-dark() rewritten to variables that Mantine does not set.
+    cssTarget: ['chrome123', 'firefox127', 'safari17.5'],
     cssCodeSplit: false,
     modulePreload: false,
     reportCompressedSize: false,

@@ -30,7 +30,7 @@ createRoot(document.getElementById('root') ?? document.body).render(
       defaultColorScheme="auto"
       getStyleNonce={() => nonce}
     >
-      <Notifications position="bottom-left" containerWidth={380} />
+      <Notifications position="top-center" containerWidth={380} />
       <QueryClientProvider client={queryClient}>
         <RouterProvider router={router} />
       </QueryClientProvider>

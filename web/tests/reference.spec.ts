@@ -7,7 +7,7 @@ import { button, expectRows, input, openTab, payroll, publish, save, upload } fr
 import { expect, expectAccessible, test } from './fixtures';
 
 async function createByHand(page: Page, name: string) {
-  await page.goto('/definitions');
+  await page.goto('/definitions?project=1');
   await page.getByRole('link', { name: 'New definition' }).click();
   await page.getByRole('radio', { name: 'By hand' }).click();
   await input(page, 'Name').fill(name);
@@ -78,6 +78,10 @@ test("Loome: a definition's type, path, format, delimiter, encoding, extension, 
     location: 'exports/',
     extension: 'dat',
   });
+
+  const other = await api.post('/projects', { name: 'Logistics' });
+  await page.goto(`/definitions/${saved.id}?project=${other.id}`);
+  await expect(page).toHaveURL(/project=1$/);
 
   await input(page, 'File format').selectOption({ label: 'Parquet' });
   await button(page, 'Parquet and Delta').click();

@@ -109,7 +109,7 @@ export function FieldsSection({
         <Text size="sm" c="dimmed">
           {fixed
             ? 'Add each field with its length, or give a sample and click where its fields end.'
-            : "Without fields, all of a file's columns are taken, and their types are worked out."}
+            : 'With none, every column is taken and its type is worked out.'}
         </Text>
       ) : (
         <table className={classes.fields}>

@@ -85,15 +85,17 @@ export function DocumentFrame({ editor, back, description, form, wide, preview, 
 
   return (
     <>
-      <PageHeader
-        title={draft.name || latest.name}
-        back={back}
-        description={description}
-        badge={<StatusBadge document={latest} />}
-        actions={<DocumentActions editor={editor} listPath={back.to} />}
-      />
+      <div className={classes.header}>
+        <PageHeader
+          title={draft.name || latest.name}
+          back={back}
+          description={description}
+          badge={<StatusBadge document={latest} />}
+          actions={<DocumentActions editor={editor} listPath={back.to} />}
+        />
+      </div>
       <Notices editor={editor} />
-      <Tabs value={shown?.value} onChange={setTab} mt={-6}>
+      <Tabs value={shown?.value} onChange={setTab}>
         <Tabs.List mb="md">
           {tabs.map(({ value, label, icon: Picture }) => (
             <Tabs.Tab key={value} value={value} leftSection={<Picture size={16} />}>

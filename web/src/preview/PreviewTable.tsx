@@ -47,6 +47,7 @@ interface Props {
 
 /** The rows of each record type, with what is wrong marked. */
 export const PreviewTable = memo(function PreviewTable({ label, preview, height, removed }: Props) {
+  const rowsOf = Map.groupBy(preview.rows, ({ table }) => table);
   const byLine = Map.groupBy(preview.problems, ({ line }) => line);
   return (
     <div
@@ -57,7 +58,7 @@ export const PreviewTable = memo(function PreviewTable({ label, preview, height,
       aria-label={`${label}: table`}
     >
       {preview.tables.map(({ name, columns }, table) => (
-        <table key={table}>
+        <table key={table} hidden={preview.rows.length > 0 && !rowsOf.has(table)}>
           {preview.tables.length > 1 && <caption>{name}</caption>}
           <thead>
             <tr>
@@ -70,29 +71,27 @@ export const PreviewTable = memo(function PreviewTable({ label, preview, height,
             </tr>
           </thead>
           <tbody>
-            {preview.rows
-              .filter((row) => row.table === table)
-              .map(({ line, cells, record, severity }, position) => {
-                const problems = byLine.get(line) ?? [];
-                return (
-                  <tr key={position} data-removed={removed?.has(line) || undefined}>
-                    <th scope="row" data-severity={severity}>
-                      {line}
-                    </th>
-                    {cells.length === 0 && (
-                      <Cell cell={{ ...record, severity }} problems={problems} span={columns.length} />
-                    )}
-                    {cells.map((cell, index) => (
-                      <Cell
-                        key={index}
-                        cell={cell}
-                        numeric={kindOf(columns[index]?.type ?? '') === 'number'}
-                        problems={problems.filter(({ field }) => field === columns[index]?.name)}
-                      />
-                    ))}
-                  </tr>
-                );
-              })}
+            {rowsOf.get(table)?.map(({ line, cells, record, severity }, position) => {
+              const problems = byLine.get(line) ?? [];
+              return (
+                <tr key={position} data-removed={removed?.has(line) || undefined}>
+                  <th scope="row" data-severity={severity}>
+                    {line}
+                  </th>
+                  {cells.length === 0 && (
+                    <Cell cell={{ ...record, severity }} problems={problems} span={columns.length} />
+                  )}
+                  {cells.map((cell, index) => (
+                    <Cell
+                      key={index}
+                      cell={cell}
+                      numeric={kindOf(columns[index]?.type ?? '') === 'number'}
+                      problems={problems.filter(({ field }) => field === columns[index]?.name)}
+                    />
+                  ))}
+                </tr>
+              );
+            })}
           </tbody>
         </table>
       ))}
