@@ -64,14 +64,18 @@ export function InputCard({ runId, input }: { runId: number; input: RunInput }) 
       {label}
     </Button>
   );
-  const folder = input.file.slice(0, input.file.search(/[^/]*\/?$/));
-  const name = input.file.slice(folder.length);
+  const [name = input.file, folder] = input.file.split('/').filter(Boolean).toReversed();
   const remarks = [input.message, ...input.notes].filter(Boolean);
   const written = `${formatCount(input.rows_written)} written${input.target && ` to ${input.target}`}`;
   return (
     <Section
       title={name}
-      description={`${counted(input.rows_read, 'row')} read${folder && ` in ${folder}`}, ${formatCount(input.rows_rejected)} rejected, ${written}`}
+      description={
+        <span title={input.file}>
+          {counted(input.rows_read, 'row')} read{folder && ` in ${folder}/`},{' '}
+          {formatCount(input.rows_rejected)} rejected, {written}
+        </span>
+      }
       actions={
         <>
           <StatusBadge status={input.status} />
