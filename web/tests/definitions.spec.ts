@@ -18,16 +18,19 @@ test('boundaries are clicked, dragged, stepped and removed on the ruler', async 
   await page.goto(`/definitions/${id}`);
   const ruler = page.getByTestId('ruler');
   await expect(ruler).toContainText('Zürich');
-  const box = await ruler.boundingBox();
-  if (!box) throw new Error('the ruler is not shown');
-  // It runs ten positions past the lines' twelve.
-  const at = (position: number) => [box.x + (box.width * position) / 22, box.y + box.height - 15] as const;
+  const at = async (position: number) => {
+    const box = await ruler.boundingBox();
+    if (!box) throw new Error('the ruler is not shown');
+    // It runs ten positions past the lines' twelve.
+    return [box.x + (box.width * position) / 22, box.y + box.height - 15] as const;
+  };
 
-  await page.mouse.click(...at(3));
-  await page.mouse.click(...at(6));
-  await page.mouse.move(...at(6));
+  await page.mouse.click(...(await at(3)));
+  await expect(page.getByRole('slider')).toHaveCount(2);
+  await page.mouse.click(...(await at(6)));
+  await page.getByRole('slider', { name: 'End of field_2' }).hover();
   await page.mouse.down();
-  await page.mouse.move(...at(8), { steps: 2 });
+  await page.mouse.move(...(await at(8)), { steps: 2 });
   await page.mouse.up();
   await page.getByRole('slider', { name: 'End of field_1' }).press('ArrowLeft');
   await expectRows(page, 'Rows', [

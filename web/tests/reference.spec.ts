@@ -86,7 +86,8 @@ test("Loome: a definition's type, path, format, delimiter, encoding, extension, 
   await input(page, 'File format').selectOption({ label: 'Parquet' });
   await button(page, 'Parquet and Delta').click();
   await input(page, 'Datetime as').click();
-  await page.getByRole('option', { name: 'utc' }).click();
+  // A click would scroll to where the list is before it has been placed.
+  await page.getByRole('option', { name: 'utc' }).dispatchEvent('click');
   await page.getByRole('radio', { name: 'All projects' }).check();
   await expectAccessible(page);
   expect(await save(page, api)).toMatchObject({
