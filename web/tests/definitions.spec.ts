@@ -18,16 +18,19 @@ test('boundaries are clicked, dragged, stepped and removed on the ruler', async 
   await page.goto(`/definitions/${id}`);
   const ruler = page.getByTestId('ruler');
   await expect(ruler).toContainText('Zürich');
-  const box = await ruler.boundingBox();
-  if (!box) throw new Error('the ruler is not shown');
-  // It runs ten positions past the lines' twelve.
-  const at = (position: number) => [box.x + (box.width * position) / 22, box.y + box.height - 15] as const;
+  const at = async (position: number) => {
+    const box = await ruler.boundingBox();
+    if (!box) throw new Error('the ruler is not shown');
+    // It runs ten positions past the lines' twelve.
+    return [box.x + (box.width * position) / 22, box.y + box.height - 15] as const;
+  };
 
-  await page.mouse.click(...at(3));
-  await page.mouse.click(...at(6));
-  await page.mouse.move(...at(6));
+  await page.mouse.click(...(await at(3)));
+  await expect(page.getByRole('slider')).toHaveCount(2);
+  await page.mouse.click(...(await at(6)));
+  await page.getByRole('slider', { name: 'End of field_2' }).hover();
   await page.mouse.down();
-  await page.mouse.move(...at(8), { steps: 2 });
+  await page.mouse.move(...(await at(8)), { steps: 2 });
   await page.mouse.up();
   await page.getByRole('slider', { name: 'End of field_1' }).press('ArrowLeft');
   await expectRows(page, 'Rows', [
@@ -50,7 +53,7 @@ test('the form keeps the comments and spellings of imported YAML, and exports th
   await upload(
     page,
     'sites.yaml',
-    `name: Sites\nnull_values: [NULL, 1.0]\nunknown_key: 0x10\nfields:\n${fields}`,
+    `# Ask the bureau first\nname: Sites\nnull_values: [NULL, 1.0]\nunknown_key: 0x10\nfields:\n${fields}`,
   );
   await button(page, 'Create draft').click();
   await expect(page.getByRole('alert').first()).toContainText('unknown_key');
@@ -74,7 +77,9 @@ test('the form keeps the comments and spellings of imported YAML, and exports th
   const download = page.waitForEvent('download');
   await button(page, 'More actions').click();
   await page.getByRole('menuitem', { name: 'Export YAML' }).click();
-  expect(await readFile(await (await download).path(), 'utf8')).toBe(`name: Sites
+  expect(await readFile(await (await download).path(), 'utf8')).toBe(`# Ask the bureau first
+
+name: Sites
 null_values: [NULL, 1.0]
 unknown_key: 0x10
 fields:
@@ -93,7 +98,7 @@ test('a schema file on a store gives the fields', async ({ page, server }) => {
   const browser = page.getByRole('dialog');
   await button(browser, /files/).click();
   await button(browser, /^order\.avsc/).click();
-  await button(browser, /^Choose/).click();
+  await button(browser, 'Use this path').click();
   await button(page, 'Create draft').click();
   await expect(input(page, 'Type of field 1')).toHaveValue('integer');
   await expect(input(page, 'Field 1 is mandatory')).toBeChecked();

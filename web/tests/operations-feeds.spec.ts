@@ -91,7 +91,7 @@ test('a feed from the wizard refuses a file by line and field, and mails its own
     /mandatory/,
     'mandatory',
   ]);
-  await expect(page.getByRole('link', { name: 'Payroll, version 1' })).toBeVisible();
+  await expect(page.getByRole('link', { name: 'Payroll v1' })).toBeVisible();
   await expectAccessible(page);
   await expect.poll(mailpit.latest).toMatchObject({
     To: [{ Address: administrator.email }],
@@ -109,7 +109,7 @@ test('a feed from the wizard refuses a file by line and field, and mails its own
   ]);
 });
 
-test('rejects are downloaded, a held duplicate is skipped, and the target is verified', async ({
+test('rejects are downloaded, a held duplicate is skipped, and the status is shown', async ({
   page,
   api,
   server,
@@ -153,7 +153,7 @@ test("editing keeps a feed's comments and keys, and someone else's save loses no
   const yaml = `# From the bureau\nsource: uploads/\ntarget: {location: "${server.folder}/out/"}\nsettle: 0s\n`;
   const feed = await createFeed(api, server.folder, 'pay', '', { yaml });
   await page.goto(`/feeds/${feed.id}/edit`);
-  await page.getByRole('radio', { name: 'Files' }).click();
+  await page.getByRole('radio', { name: /^Files/ }).click();
   await button(page, 'Browse').click();
   await button(page.getByRole('dialog'), /files/).click();
   await button(page, /^june\.csv/).click();
@@ -180,6 +180,27 @@ test("editing keeps a feed's comments and keys, and someone else's save loses no
   expect(await readFile(`${server.folder}/out/part-00000001-00000.csv`, 'utf8')).toBe('emp\n007\n');
 });
 
+test('a run that waits for its file is cancelled, and retried', async ({ page, api, server }) => {
+  await writeFile(`${server.folder}/june.csv`, 'emp\n007\n');
+  const yaml = `source: {location: "${server.folder}/june.csv", settle: 1h}\ntarget: {location: "${server.folder}/out/"}\n`;
+  const feed = await createFeed(api, server.folder, 'pay', '', { yaml });
+  const { id } = await api.post(`/feeds/${feed.id}/runs`);
+  await page.goto(`/runs/${id}`);
+  await expect(page.getByText('1 file to settle')).toBeVisible();
+  await button(page, 'Cancel run').click();
+  await expectStatus(page, 'Cancelled');
+  await api.put(`/feeds/${feed.id}`, {
+    revision: feed.revision,
+    name: 'pay',
+    agent_id: 1,
+    yaml: yaml.replace('1h', '0s'),
+  });
+  await button(page, 'Retry').click();
+  await expectStatus(page, 'Succeeded');
+  await page.goto('/runs?status=cancelled');
+  await expect(page.getByRole('table', { name: 'Runs' }).getByRole('link')).toHaveText([`pay #${id}`]);
+});
+
 test('a job runs its feeds in the chosen order, and its schedule shows the next times', async ({
   page,
   api,
@@ -192,7 +213,7 @@ test('a job runs its feeds in the chosen order, and its schedule shows the next 
   for (const name of names) await choose(page, 'Add a feed', name);
   await button(page, 'Move customers up').click();
   await button(page, 'Move customers up').click();
-  await page.getByRole('switch', { name: 'Run returns' }).uncheck();
+  await page.getByRole('switch', { name: 'Run returns' }).locator('..').click();
   await button(page, 'Save').click();
   await button(page, 'Run now').click();
   await expect(

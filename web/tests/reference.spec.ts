@@ -7,7 +7,7 @@ import { button, expectRows, input, openTab, payroll, publish, save, upload } fr
 import { expect, expectAccessible, test } from './fixtures';
 
 async function createByHand(page: Page, name: string) {
-  await page.goto('/definitions');
+  await page.goto('/definitions?project=1');
   await page.getByRole('link', { name: 'New definition' }).click();
   await page.getByRole('radio', { name: 'By hand' }).click();
   await input(page, 'Name').fill(name);
@@ -57,7 +57,7 @@ test("Loome: a definition's type, path, format, delimiter, encoding, extension, 
   await input(page, 'Type of store').selectOption('Script directory (git)');
   await button(page, 'Browse').click();
   await button(page.getByRole('dialog'), /^exports/).click();
-  await button(page.getByRole('dialog'), /^Choose/).click();
+  await button(page.getByRole('dialog'), 'Use this path').click();
   await expect(input(page, 'Path')).toHaveValue('exports/');
 
   await input(page, 'File format').selectOption({ label: 'Hex delimited' });
@@ -79,10 +79,15 @@ test("Loome: a definition's type, path, format, delimiter, encoding, extension, 
     extension: 'dat',
   });
 
+  const other = await api.post('/projects', { name: 'Logistics' });
+  await page.goto(`/definitions/${saved.id}?project=${other.id}`);
+  await expect(page).toHaveURL(/project=1$/);
+
   await input(page, 'File format').selectOption({ label: 'Parquet' });
   await button(page, 'Parquet and Delta').click();
   await input(page, 'Datetime as').click();
-  await page.getByRole('option', { name: 'utc' }).click();
+  // A click would scroll to where the list is before it has been placed.
+  await page.getByRole('option', { name: 'utc' }).dispatchEvent('click');
   await page.getByRole('radio', { name: 'All projects' }).check();
   await expectAccessible(page);
   expect(await save(page, api)).toMatchObject({
