@@ -91,7 +91,7 @@ Status CheckIsPublic(const YamlNode& map) {
   }
   for (const char* const key : {"smtp", "from"}) {
     if (const YamlNode* const value = ValueAt(map, key))
-      return Mistake("{}: {} is for an administrator to set, under Mail", value->place, key);
+      return Mistake("{}: {} is for an administrator to set, under Settings", value->place, key);
   }
   for (const char* const key : {"location", "source", "target", "archive", "quarantine", "rejects"}) {
     const YamlNode* const value = ValueAt(map, key);

@@ -126,7 +126,15 @@ export interface Option {
 }
 
 export type Options = Record<
-  'definition' | 'field' | 'rule' | 'record' | 'connection' | 'feed' | 'replication' | 'alerts' | 'expectation',
+  | 'definition'
+  | 'field'
+  | 'rule'
+  | 'record'
+  | 'connection'
+  | 'feed'
+  | 'replication'
+  | 'alerts'
+  | 'expectation',
   Option[]
 >;
 
@@ -154,14 +162,26 @@ export interface Preview {
   /** One for each record type. */
   tables: { name: string; columns: { name: string; type: string }[] }[];
   /** A malformed record has no cells, and its text in `record`. */
-  rows: { table: number; line: number; cells: PreviewCell[]; record: PreviewCell; severity: Severity | null }[];
+  rows: {
+    table: number;
+    line: number;
+    cells: PreviewCell[];
+    record: PreviewCell;
+    severity: Severity | null;
+  }[];
   problems: Problem[];
   notes: string[];
   has_more: boolean;
 }
 
 export interface Listing {
-  entries: { name: string; location: string; kind: 'folder' | 'file' | 'table'; size: number; modified: Time | null }[];
+  entries: {
+    name: string;
+    location: string;
+    kind: 'folder' | 'file' | 'table';
+    size: number;
+    modified: Time | null;
+  }[];
   truncated: boolean;
 }
 
@@ -187,14 +207,7 @@ export interface Reference {
 }
 
 export type RunStatus =
-  | 'queued'
-  | 'running'
-  | 'ok'
-  | 'ok_with_rejects'
-  | 'refused'
-  | 'failed'
-  | 'cancelled'
-  | 'lost';
+  'queued' | 'running' | 'ok' | 'ok_with_rejects' | 'refused' | 'failed' | 'cancelled' | 'lost';
 
 export interface HeldFile {
   file: string;
