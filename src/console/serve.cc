@@ -84,9 +84,9 @@ Status Serve(const ServeOptions& options, const std::stop_token& stop) {
   const std::string link = TRY(WelcomeLink(console, options.reset_password));
 
   const std::array<std::jthread, 4> threads = {
-      Every(500ms, console, [&](Db& db, auto) { return StartWhatIsDue(console, db); }),
+      Every(500ms, console, [&](Db& db, const auto&) { return StartWhatIsDue(console, db); }),
       Every(500ms, console, [&](Db& db, const auto& until) { return SendWaitingLetters(db, vault, until); }),
-      Every(1h, console, [&](Db& db, auto) { return TidyUp(console, db); }),
+      Every(1h, console, [&](Db& db, const auto&) { return TidyUp(console, db); }),
       std::jthread([&](const std::stop_token& until) {
         BuiltInLink to_console(console);
         const agent::AgentOptions built_in{folder.path + "/agent", folder.path, options.threads};

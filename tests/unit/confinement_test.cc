@@ -206,7 +206,7 @@ TEST_F(ConfinedProcess, RunsAFeedOnlyWithinItsFolders) {
     EXPECT_EQ(run("files", "target: {location: parts/, format: parquet}"), "");
     for (const std::string key : {"archive", "quarantine", "rejects"}) {
       const std::string reason =
-          run(key, "target: {location: " + key + ".db, table: t}, " + key + ": ../okay");
+          run(key, Formatted("target: {{location: {0}.db, table: t}}, {0}: ../okay", key));
       EXPECT_TRUE(reason.contains(kOutsideFolders)) << key << ": " << reason;
     }
     EXPECT_EQ(std::distance(fs::directory_iterator("okay"), {}), 1);

@@ -65,15 +65,13 @@ Result<std::string> CheckRoleOver(const Call& call, Need need, int64_t id) {
 
 }  // namespace
 
-const std::string kCallerCanEdit = R"((:caller_is_admin OR (x.audience_id <> 1 AND (
-    SELECT min(coalesce(m.role, 0)) >= 3 FROM audience_projects p
-    LEFT JOIN members m ON m.project_id = p.project_id AND m.user_id = :caller
-    WHERE p.audience_id = x.audience_id) IS 1)))";
-
-const std::string kSharingColumns =
-    kCallerCanEdit + R"( AS "can_edit:bool", x.audience_id = 1 AS "all_projects:bool",
-    (SELECT json_group_array(project_id) FROM audience_projects WHERE audience_id = nullif(x.audience_id, 1))
-      AS "projects:json")";
+std::string SharingColumns() {
+  return Formatted(R"(
+      {} AS "can_edit:bool", x.audience_id = 1 AS "all_projects:bool",
+      (SELECT json_group_array(project_id) FROM audience_projects
+       WHERE audience_id = nullif(x.audience_id, 1)) AS "projects:json")",
+                   kCallerCanEdit);
+}
 
 Status CheckRoleIn(Call& call, int64_t project, Role role) {
   return CheckRoleOver(call, {Over::kProject, role}, project).status();

@@ -18,9 +18,12 @@ std::string InProjectsOfCaller(const Call& call, Role role = Role::kMember);
 // On a row `x` that has an `audience_id`:
 std::string OpenToCaller(const Call& call);
 // Likewise. It takes a contributor in every project that the row is open to.
-extern const std::string kCallerCanEdit;
+inline constexpr const char* kCallerCanEdit = R"((:caller_is_admin OR (x.audience_id <> 1 AND (
+    SELECT min(coalesce(m.role, 0)) >= 3 FROM audience_projects p
+    LEFT JOIN members m ON m.project_id = p.project_id AND m.user_id = :caller
+    WHERE p.audience_id = x.audience_id) IS 1)))";
 // The columns `can_edit`, `all_projects` and `projects` of such a row.
-extern const std::string kSharingColumns;
+std::string SharingColumns();
 
 // That which the arguments `all_projects` and `projects` state, or else `current`, which is 0 for a new
 // thing. Only an administrator shares beyond one project.

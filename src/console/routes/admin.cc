@@ -65,7 +65,7 @@ Result<JsonValue> DownloadBackup(Call& call) {
   ARROW_RETURN_NOT_OK(LocalStore()->Remove(path) & copy.status());
   call.response.Attach("catalogue.db");
   call.response.next_piece = [cursor = std::make_shared<BytesCursor>(*copy, 0)]() -> Result<std::string> {
-    const std::string piece(TRY(cursor->Peek()));
+    std::string piece(TRY(cursor->Peek()));
     cursor->Consume(piece.size());
     return piece;
   };

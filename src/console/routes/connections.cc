@@ -15,7 +15,7 @@ namespace flatbed::console {
 namespace {
 
 std::string ConnectionColumns() {
-  return "x.id, x.name, x.type, x.address, x.keys, x.secrets, x.revision, " + kSharingColumns;
+  return "x.id, x.name, x.type, x.address, x.keys, x.secrets, x.revision, " + SharingColumns();
 }
 
 Status CheckConnectionName(const std::string& name) {

@@ -14,7 +14,7 @@ std::string DocumentColumns() {
   return "x.id, x.kind, x.name, x.description, x.format, x.definition_id, x.version, x.has_changes, "
          "x.updated_at, "
          "x.updated_by, " +
-         kSharingColumns;
+         SharingColumns();
 }
 
 Result<JsonValue> ListDocuments(const std::string& are_of_kind, Call& call) {

@@ -7,10 +7,11 @@
 namespace flatbed::console {
 namespace {
 
-const ListQuery kProjectsOfCaller = {
-    "x.id, x.name, x.description, iif(:caller_is_admin, 4, m.role) AS role",
-    "projects x LEFT JOIN members m ON m.project_id = x.id AND m.user_id = :caller",
-    ":caller_is_admin OR m.role"};
+ListQuery ProjectsOfCaller() {
+  return {"x.id, x.name, x.description, iif(:caller_is_admin, 4, m.role) AS role",
+          "projects x LEFT JOIN members m ON m.project_id = x.id AND m.user_id = :caller",
+          ":caller_is_admin OR m.role"};
+}
 
 void NameRole(JsonValue& row) { row["role"] = kRoleNames.at(row["role"]); }
 
@@ -21,8 +22,9 @@ Result<JsonValue> PageWithRoles(Call& call, const ListQuery& query) {
 }
 
 Result<JsonValue> ShowProject(Call& call) {
-  JsonValue project = TRY(call.One(
-      Formatted("SELECT {} FROM {} WHERE x.id = :id", kProjectsOfCaller.columns, kProjectsOfCaller.from)));
+  const ListQuery query = ProjectsOfCaller();
+  JsonValue project =
+      TRY(call.One(Formatted("SELECT {} FROM {} WHERE x.id = :id", query.columns, query.from)));
   NameRole(project);
   return project;
 }
@@ -81,7 +83,7 @@ ApiRoutes ProjectRoutes() {
   // clang-format off
   return {
     {{"GET", "/projects", "List projects"}, {Over::kUser},
-     [](Call& call) { return PageWithRoles(call, kProjectsOfCaller); },
+     [](Call& call) { return PageWithRoles(call, ProjectsOfCaller()); },
      {.query = "q?:text", .lists = "Project"}},
     {{"POST", "/projects", "Create a project"}, {Over::kAdministrator}, CreateProject, kWrite},
     {{"GET", "/projects/{id}", "Show a project"}, kMember, ShowProject, {.gives = "...Project"}},

@@ -9,7 +9,7 @@
 namespace flatbed::console {
 namespace {
 
-const std::string kUserColumns =
+constexpr const char* kUserColumns =
     R"(x.id, x.name, x.email, x.admin, x.disabled, x.password_hash NOT NULL AS "has_password:bool")";
 
 Status CheckEmail(Db& db, const JsonValue& user) {
@@ -53,7 +53,7 @@ Result<JsonValue> ChangeUser(Call& call) {
 }  // namespace
 
 Result<JsonValue> UserWithId(Db& db, int64_t id) {
-  return db.One("SELECT " + kUserColumns + " FROM users x WHERE id = :id", {{"id", id}});
+  return db.One(Formatted("SELECT {} FROM users x WHERE id = :id", kUserColumns), {{"id", id}});
 }
 
 Result<int64_t> AddUser(Db& db, const JsonValue& user) {
