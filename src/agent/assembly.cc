@@ -111,7 +111,8 @@ Status CheckSyntax(const std::string& expression, const std::string& place) {
 }  // namespace
 
 bool HoldsSecret(std::string_view text) {
-  static const RE2 kParameter(R"((?is)://.*[?&](\w*(password|secret|token)|account_?key|sig|delegation)=)");
+  static const RE2 kParameter(
+      R"((?is)://.*[?&]([\w-]*(password|secret|token|signature|account_?key)[\w-]*|sig|delegation)=)");
   const std::string shown = WithoutSecrets(text);
   return !text.starts_with(shown.substr(0, shown.find('?'))) ||
          RE2::PartialMatch(std::string(text), kParameter);
@@ -119,7 +120,16 @@ bool HoldsSecret(std::string_view text) {
 
 Status CheckHoldsNoSecret(const JsonValue& document) {
   const Result<YamlNode> keys = KeysOf(document);
-  return keys.ok() ? CheckIsPublic(*keys) : Status::OK();
+  if (keys.ok()) return CheckIsPublic(*keys);
+  // A draft is kept even if it is no YAML, so then its text must tell.
+  static const RE2 kSecretKey(R"(\b(passphrase|webhook)["']?\s*:)");
+  static const RE2 kUrl(R"((\w+://\S+))");
+  const std::string yaml = TextMember(document, "yaml");
+  bool has_secret = RE2::PartialMatch(yaml, kSecretKey);
+  absl::string_view rest = yaml;
+  for (std::string url; RE2::FindAndConsume(&rest, kUrl, &url);) has_secret |= HoldsSecret(url);
+  return has_secret ? Mistake("the text holds a secret, which belongs to a feed or a connection")
+                    : Status::OK();
 }
 
 std::string FormatStatedIn(const JsonValue& document) {

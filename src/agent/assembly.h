@@ -13,7 +13,7 @@ namespace flatbed::agent {
 
 // Whether it is a URL with a password, or with a parameter that is a secret.
 bool HoldsSecret(std::string_view text);
-// Fails if the text holds a secret, which would be stored and shown as it is. Broken YAML passes.
+// Fails if the text holds a secret, which would be stored and shown as it is.
 Status CheckHoldsNoSecret(const JsonValue& document);
 // Empty if a definition states none.
 std::string FormatStatedIn(const JsonValue& document);

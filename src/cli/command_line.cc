@@ -321,7 +321,7 @@ int RunCommandLine(int argc, char** argv) {
   }
   if (serve.parsed()) return ServeConsole(serve_options);
   if (agent.parsed()) return ServeAsAgent(console, agent_data);
-  if (worker.parsed()) return agent::RunWorker(AvailableThreads());
+  if (worker.parsed()) agent::RunWorker(AvailableThreads());
   if (run.parsed()) return ExecuteRun(run_request);
   if (status.parsed()) return ShowStatus(feed);
   if (verify.parsed()) return Verify(feed);

@@ -228,6 +228,11 @@ def test_secrets_are_sealed_and_stay_with_their_address(console, admin):
     )
     assert "holds a secret" in admin.feed(to_sqlite(f"sftp://etl:{SECRET}@host/in/"), name="b", expect=422)
 
+    for text in (f"passphrase: {SECRET}", f"location: sftp://etl:{SECRET}@host/in/"):
+        assert "holds a secret" in admin.post(
+            "/definitions", 422, name="a", yaml=f"{text}\nfields: [", projects=[1]
+        )
+
     shown = [admin.send("GET", path).body for path in ("/connections", "/feeds/1", "/audit", "/backup")]
     assert not any(
         SECRET.encode() in each for each in (*shown, stored_bytes(console), console.log.read_bytes())

@@ -84,13 +84,12 @@ Result<JsonValue> Perform(const Assignment& assignment) {
 
 }  // namespace
 
-int RunWorker(int threads) {
-  // Both outlive the thread that obeys, which only the end of the process ends.
-  static Wire& wire = *new Wire(kWireDescriptor);
-  static Orders& orders = *new Orders(wire);
+void RunWorker(int threads) {
+  Wire wire(kWireDescriptor);
+  Orders orders(wire);
   std::optional<JsonValue> task = wire.Receive();
-  if (!task) return 2;
-  std::thread([] { orders.Obey(); }).detach();
+  if (!task) _exit(2);
+  std::thread([&] { orders.Obey(); }).detach();
 
   const std::string folder = TextMember(*task, "folder");
   const Result<JsonValue> result = Perform({.task = *std::move(task),
@@ -104,7 +103,7 @@ int RunWorker(int threads) {
   } else {
     wire.Send({{"type", "end"}, {"error", JsonSafe(WordedForFeed(result.status().message()))}});
   }
-  return 0;
+  _exit(0);  // the thread that obeys is still reading
 }
 
 }  // namespace flatbed::agent

@@ -4,7 +4,6 @@
 
 namespace flatbed::agent {
 
-// The exit status.
-int RunWorker(int threads);
+[[noreturn]] void RunWorker(int threads);
 
 }  // namespace flatbed::agent
