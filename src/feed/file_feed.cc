@@ -214,7 +214,7 @@ class FileFeed {
   }
 
   Status LoadFile(const Arrival& arrival, const Ruling& ruling) {
-    Loader::Load load = loader_.NewLoad();
+    FeedLoader::Load load = loader_.NewLoad();
     load.job.source = arrival.path;
     const OpenPgpKeys& keys = load.job.source_definition.openpgp;
     if (const Status status = openpgp::CheckHasKeys(arrival.path, "", /*is_target=*/false, keys);
@@ -310,7 +310,7 @@ class FileFeed {
   const Feed& feed_;
   Book& book_;
   const Inbox& inbox_;
-  Loader loader_;
+  FeedLoader loader_;
   Judge judge_;
 
   std::map<std::string, FileFacts> hashed_;  // by the run that held them

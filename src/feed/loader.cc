@@ -33,11 +33,11 @@ void Run::Note(std::string_view text) {
 
 bool IsDone(const FileReport& report) { return report.verdict <= Verdict::kOkWithRejects; }
 
-Loader::Load Loader::NewLoad() const {
+FeedLoader::Load FeedLoader::NewLoad() const {
   return {.job = book_.route().job, .receipt = book_.NewReceipt(Event::kLoad, run_.report.id)};
 }
 
-Status Loader::Prepare(Load& load) {
+Status FeedLoader::Prepare(Load& load) {
   Job& job = load.job;
   job.open_target = &book_.target();
   job.overwrite = run_.options.overwrite && job.mode == Mode::kReplace;
@@ -71,7 +71,7 @@ Status Loader::Prepare(Load& load) {
   return Status::OK();
 }
 
-Status Loader::CheckShrink(const Job& job, int64_t rows) const {
+Status FeedLoader::CheckShrink(const Job& job, int64_t rows) const {
   const Account& account = book_.account();
   const int64_t before = account.mode == Mode::kReplace ? account.last_rows : account.rows;
   // Some of a database's tables are always empty.
@@ -86,7 +86,7 @@ Status Loader::CheckShrink(const Job& job, int64_t rows) const {
       {ErrorCode::kShrink, result + ", so the target is not replaced; allow_shrink: true allows that"});
 }
 
-Result<std::optional<std::string>> Loader::ReceiptFor(const Load& load, const Loaded& loaded) const {
+Result<std::optional<std::string>> FeedLoader::ReceiptFor(const Load& load, const Loaded& loaded) const {
   const Counts& counts = loaded.report.counts;
   if (load.last_check) ARROW_RETURN_NOT_OK(load.last_check());
   ARROW_RETURN_NOT_OK(CheckShrink(load.job, counts.rows_written));
@@ -109,7 +109,7 @@ Result<std::optional<std::string>> Loader::ReceiptFor(const Load& load, const Lo
   return receipt.ToJson();
 }
 
-FileReport Loader::Execute(Load load) {
+FileReport FeedLoader::Execute(Load load) {
   if (const Status status = Prepare(load); !status.ok()) {
     FileReport report{.file = load.job.source, .target = load.job.target.value_or("")};
     report.Conclude(status);

@@ -38,9 +38,9 @@ class Run {
 
 bool IsDone(const FileReport& report);
 
-class Loader {
+class FeedLoader {
  public:
-  Loader(Run& run, Book& book) : run_(run), book_(book) {}
+  FeedLoader(Run& run, Book& book) : run_(run), book_(book) {}
 
   // Of the route, with a receipt to fill in.
   struct Load {

@@ -20,7 +20,7 @@ namespace {
 constexpr size_t kRunsInJournal = 20;
 
 // The commit's own file tells its version from that of another table at the same path. False if it is loaded.
-Result<bool> PinNewVersion(const Account& account, Loader::Load& load) {
+Result<bool> PinNewVersion(const Account& account, FeedLoader::Load& load) {
   std::optional<int64_t>& version = load.job.source_definition.version;
   ARROW_ASSIGN_OR_RAISE(const Location table, Locate(load.job.source));
   ARROW_ASSIGN_OR_RAISE(const delta::Segment segment, delta::FindSegment(table, version));
@@ -36,8 +36,8 @@ Result<bool> PinNewVersion(const Account& account, Loader::Load& load) {
 }
 
 Status LoadTable(Run& run, Book& book) {
-  Loader loader(run, book);
-  Loader::Load load = loader.NewLoad();
+  FeedLoader loader(run, book);
+  FeedLoader::Load load = loader.NewLoad();
   // A table is read whole or from its watermark, and either brings back what the target has lost.
   if (!book.account().owed.empty()) book.ForgiveOwed();
   if (book.route().kind == SourceKind::kDeltaTable) {

@@ -135,7 +135,7 @@ class Reader final : public DatabaseReader {
 
   Result<std::unique_ptr<Source>> OpenSource(const SourceRequest& request, const SourceUse& use,
                                              const std::optional<LowerBound>& bound) override {
-    ARROW_ASSIGN_OR_RAISE(const Selection selection, Selection::Of(request.definition));
+    ARROW_ASSIGN_OR_RAISE(const SqlSelection selection, SqlSelection::Of(request.definition));
     Scan scan;
     ARROW_ASSIGN_OR_RAISE(const std::vector<SourceColumn> columns, Describe(selection, scan));
     Bound(columns, bound, scan);
@@ -152,7 +152,7 @@ class Reader final : public DatabaseReader {
   }
 
   // What the server finds wrong with the statement itself is the user's mistake.
-  Status Blame(const PostgresqlSession& session, const PGresult* reply, const Selection& selection) {
+  Status Blame(const PostgresqlSession& session, const PGresult* reply, const SqlSelection& selection) {
     const char* const code = PQresultErrorField(reply, PG_DIAG_SQLSTATE);
     const std::string_view state = code != nullptr ? code : "";
     if (selection.table && state == "42P01") {
@@ -164,7 +164,7 @@ class Reader final : public DatabaseReader {
     return is_mistake ? MistakeWithMessage(failure.message()) : failure;
   }
 
-  Result<std::vector<SourceColumn>> Describe(const Selection& selection, Scan& scan) {
+  Result<std::vector<SourceColumn>> Describe(const SqlSelection& selection, Scan& scan) {
     ARROW_ASSIGN_OR_RAISE(const Snapshot::Lease session, snapshot_->Lend());
     // On its own, so that it is known to be one whole statement before it stands inside others.
     Reply reply(PQprepare(session->handle(), "", selection.Sql().c_str(), 0, nullptr));

@@ -7,19 +7,19 @@
 
 namespace flatbed {
 
-Result<Selection> Selection::Of(const Definition& definition) {
+Result<SqlSelection> SqlSelection::Of(const Definition& definition) {
   if (!definition.tables.empty())
     return Mistake("{}: this takes one table; name it with table", definition.PlaceOf("tables"));
   if (!definition.table.empty()) {
     ARROW_ASSIGN_OR_RAISE(TableName table, TableName::Parse(definition.table));
     if (table.schema.empty()) table.schema = definition.schema;
-    return Selection{.table = std::move(table)};
+    return SqlSelection{.table = std::move(table)};
   }
   std::string query = definition.query.substr(0, definition.query.find_last_not_of("; \t\r\n") + 1);
   if (query.empty())
     return Mistake("state what to read from the database: a table, a query or tables, as in --in table=pay");
   if (query.contains('\0')) return Mistake("{}: a query cannot hold a NUL", definition.PlaceOf("query"));
-  return Selection{.query = std::move(query)};
+  return SqlSelection{.query = std::move(query)};
 }
 
 ColumnUse ColumnUse::Of(const std::string& name, const Definition& definition, const SourceUse& use) {

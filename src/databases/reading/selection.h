@@ -10,11 +10,11 @@
 namespace flatbed {
 
 // A table or a query.
-struct Selection {
+struct SqlSelection {
   std::optional<TableName> table;
   std::string query;  // without a final semicolon
 
-  static Result<Selection> Of(const Definition& definition);
+  static Result<SqlSelection> Of(const Definition& definition);
   std::string Sql() const { return table ? "SELECT * FROM " + table->Sql() : query; }
 };
 

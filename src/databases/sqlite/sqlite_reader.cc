@@ -137,7 +137,7 @@ class Reader final : public DatabaseReader {
 
   Result<std::unique_ptr<Source>> OpenSource(const SourceRequest& request, const SourceUse& use,
                                              const std::optional<LowerBound>& bound) override {
-    ARROW_ASSIGN_OR_RAISE(const Selection selection, Selection::Of(request.definition));
+    ARROW_ASSIGN_OR_RAISE(const SqlSelection selection, SqlSelection::Of(request.definition));
     ARROW_ASSIGN_OR_RAISE(const bool is_stored, IsStored(selection));
     ARROW_ASSIGN_OR_RAISE(const Columns columns, Describe(selection));
     Scan scan{.sql = selection.Sql(), .is_replayed = !is_stored};
@@ -176,7 +176,7 @@ class Reader final : public DatabaseReader {
   }
 
   // Whether it is a plain table, which gives the same rows each time.
-  Result<bool> IsStored(const Selection& selection) {
+  Result<bool> IsStored(const SqlSelection& selection) {
     if (!selection.table) return false;
     ARROW_ASSIGN_OR_RAISE(const SqlRows rows,
                           Run("SELECT type FROM pragma_table_list($1)", {selection.table->name}));
@@ -185,7 +185,7 @@ class Reader final : public DatabaseReader {
     return NoSuchTable(*selection.table, tables);
   }
 
-  Result<Columns> Describe(const Selection& selection) {
+  Result<Columns> Describe(const SqlSelection& selection) {
     const std::scoped_lock lock(shared_.mutex);
     const std::string sql = selection.Sql();
     sqlite3_stmt* prepared = nullptr;

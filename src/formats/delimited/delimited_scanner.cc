@@ -212,7 +212,7 @@ class DelimitedScanner final : public Scanner {
   }
 
   const DelimitedLayout& layout_;
-  const Dialect& dialect_;
+  const DelimitedDialect& dialect_;
   size_t columns_;
   bool empty_is_null_;
   bool any_line_end_ = dialect_.line_ends.is_any();

@@ -15,7 +15,7 @@ class DelimitedLayout final : public Layout {
   std::unique_ptr<Scanner> MakeScanner() const override;
   std::optional<size_t> GuessRecordStart(std::string_view text, int64_t distance) const override;
 
-  Dialect dialect;
+  DelimitedDialect dialect;
   std::vector<std::string> null_values;
   bool skips_empty_rows = true;
 };

@@ -12,7 +12,7 @@ namespace {
 
 class DelimitedStyle final : public Style {
  public:
-  DelimitedStyle(Dialect dialect, const Definition& definition, const Encoding& encoding)
+  DelimitedStyle(DelimitedDialect dialect, const Definition& definition, const Encoding& encoding)
       : dialect_(std::move(dialect)),
         null_values_(definition.null_values),
         is_next_line_unsafe_(encoding.is_ebcdic() && !definition.row_delimiter) {
@@ -192,7 +192,7 @@ class DelimitedStyle final : public Style {
     });
   }
 
-  Dialect dialect_;
+  DelimitedDialect dialect_;
   std::vector<std::string> null_values_;
   bool is_next_line_unsafe_;
   std::vector<bool> is_text_;
@@ -208,7 +208,7 @@ Result<std::unique_ptr<Style>> MakeDelimitedStyle(const Definition& definition) 
   ARROW_ASSIGN_OR_RAISE(const Encoding encoding, Encoding::Of(definition));
   const LineEnds line_ends =
       definition.row_delimiter ? LineEnds(LineEndToWrite(definition, encoding)) : LineEnds();
-  ARROW_ASSIGN_OR_RAISE(Dialect dialect, Dialect::Make(definition, encoding, line_ends));
+  ARROW_ASSIGN_OR_RAISE(DelimitedDialect dialect, DelimitedDialect::Make(definition, encoding, line_ends));
   auto style = std::make_unique<DelimitedStyle>(std::move(dialect), definition, encoding);
   ARROW_RETURN_NOT_OK(style->Check(definition));
   return style;

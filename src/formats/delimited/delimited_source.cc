@@ -129,7 +129,7 @@ class Opener {
   }
 
   Size ReadHeaderLine(std::string_view text, bool is_last) {
-    const Dialect& dialect = sniffed_.dialect;
+    const DelimitedDialect& dialect = sniffed_.dialect;
     const int64_t line = preamble_.line();
     if (header_line_ == 0) header_line_ = line;
     RecordParser parser(dialect, RecordParser::kAnyFieldCount, request_.tuning.record_bytes);

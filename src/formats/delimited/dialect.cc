@@ -7,16 +7,17 @@
 
 namespace flatbed {
 
-Result<Dialect> Dialect::Make(const Definition& definition, const Encoding& encoding, LineEnds line_ends) {
+Result<DelimitedDialect> DelimitedDialect::Make(const Definition& definition, const Encoding& encoding,
+                                                LineEnds line_ends) {
   const auto mistake = [&](std::string_view key, std::string_view problem) {
     // A key that was left out can only be wrong on account of the delimiter.
     return At(definition.PlaceOf(definition.places.contains(key) ? key : "delimiter"),
               Mistake("{} {}", key, problem));
   };
-  Dialect dialect{.delimiter = encoding.Decode(definition.delimiter.value_or(Token{","})),
-                  .line_ends = std::move(line_ends),
-                  .keep_escape = definition.keep_escape,
-                  .multiline = definition.multiline};
+  DelimitedDialect dialect{.delimiter = encoding.Decode(definition.delimiter.value_or(Token{","})),
+                           .line_ends = std::move(line_ends),
+                           .keep_escape = definition.keep_escape,
+                           .multiline = definition.multiline};
   const std::string& line_end = dialect.line_ends.token();
   for (const auto& [key, token] : {std::pair{"delimiter", dialect.delimiter}, {"row_delimiter", line_end}}) {
     if (token.empty() || token.size() > kMaxTokenBytes) {
@@ -50,13 +51,13 @@ Result<Dialect> Dialect::Make(const Definition& definition, const Encoding& enco
   return dialect;
 }
 
-size_t Dialect::EscapedSize(std::string_view text) const {
+size_t DelimitedDialect::EscapedSize(std::string_view text) const {
   if (text.size() < 2 || text[0] != escape) return 0;
   if (text[1] == escape || text[1] == quote) return 2;
   return text.substr(1).starts_with(delimiter) ? 1 + delimiter.size() : 0;
 }
 
-char* Dialect::Unescape(std::string_view field, char* out) const {
+char* DelimitedDialect::Unescape(std::string_view field, char* out) const {
   const bool is_quoted = !field.empty() && field[0] == quote;
   if (is_quoted) field = field.substr(1, field.size() - 2);
   for (size_t at = 0; at < field.size(); ++at) {

@@ -15,8 +15,9 @@ namespace flatbed {
 
 inline constexpr size_t kMaxTokenBytes = 32;
 
-struct Dialect {
-  static Result<Dialect> Make(const Definition& definition, const Encoding& encoding, LineEnds line_ends);
+struct DelimitedDialect {
+  static Result<DelimitedDialect> Make(const Definition& definition, const Encoding& encoding,
+                                       LineEnds line_ends);
 
   // How far past a byte one must see to know what it is.
   size_t look_ahead() const { return std::max(delimiter.size(), line_ends.longest()) + 1; }

@@ -121,7 +121,8 @@ struct Before {
 // kSimple: a delimiter of one byte, any line ends, and no escape. Without kQuoted, it gives up at a quote
 // and only sets marks.has_quotes.
 template <bool kSimple, bool kQuoted>
-HWY_NOINLINE uint64_t FindMarks(const char* text, const Dialect& dialect, Before& carried, Marks& marks) {
+HWY_NOINLINE uint64_t FindMarks(const char* text, const DelimitedDialect& dialect, Before& carried,
+                                Marks& marks) {
   const std::string_view delimiter = dialect.delimiter;
   const std::string_view line_end = dialect.line_ends.token();
   const bool any_line_end = kSimple || dialect.line_ends.is_any();
@@ -198,7 +199,7 @@ HWY_NOINLINE uint64_t FindMarks(const char* text, const Dialect& dialect, Before
 
 }  // namespace
 
-bool Index(const char* text, size_t from, size_t to, const Dialect& dialect, FieldIndex& index) {
+bool Index(const char* text, size_t from, size_t to, const DelimitedDialect& dialect, FieldIndex& index) {
   const bool is_simple = dialect.delimiter.size() == 1 && dialect.line_ends.is_any() && !dialect.escape;
   Before before;
   Marks marks;
@@ -301,7 +302,8 @@ HWY_EXPORT(Transpose);
 HWY_EXPORT(Between);
 HWY_EXPORT(Strip);
 
-bool IndexFields(const char* text, size_t from, size_t to, const Dialect& dialect, FieldIndex& index) {
+bool IndexFields(const char* text, size_t from, size_t to, const DelimitedDialect& dialect,
+                 FieldIndex& index) {
   return HWY_DYNAMIC_DISPATCH(Index)(text, from, to, dialect, index);
 }
 

@@ -21,7 +21,8 @@ struct FieldIndex {
 
 // Appends the fields that end in [from, to), where `from` starts a record and `to` leaves the dialect's
 // look-ahead. Returns false if it stopped sooner, at something that only the RecordParser can judge.
-bool IndexFields(const char* text, size_t from, size_t to, const Dialect& dialect, FieldIndex& index);
+bool IndexFields(const char* text, size_t from, size_t to, const DelimitedDialect& dialect,
+                 FieldIndex& index);
 
 // columns[c * stride + r] = ends[first_fields[r] + c]. All three have a Scratch's margins, `first_fields` is
 // valid for a multiple of 4 rows, and `columns` has room for a multiple of 4 columns.

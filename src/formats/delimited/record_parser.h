@@ -33,7 +33,7 @@ class RecordParser {
  public:
   static constexpr size_t kAnyFieldCount = 0;
 
-  RecordParser(const Dialect& dialect, size_t field_count, size_t size_limit)
+  RecordParser(const DelimitedDialect& dialect, size_t field_count, size_t size_limit)
       : dialect_(dialect), expected_(field_count), limit_(size_limit) {}
 
   // `text` starts with the record, and has a Scratch's margins.
@@ -60,7 +60,7 @@ class RecordParser {
   ParsedRecord WrongFieldCount() const;
   ParsedRecord Malformed(Fault fault, size_t at) const;
 
-  const Dialect& dialect_;
+  const DelimitedDialect& dialect_;
   size_t expected_;
   size_t limit_;
   std::vector<uint32_t> ends_;

@@ -24,7 +24,7 @@ size_t SampledRecord::Width() const {
   return cells.rend() - std::find_if(cells.rbegin(), cells.rend(), IsFilled);
 }
 
-std::vector<SampledRecord> SampleRecords(std::string_view text, const Dialect& dialect) {
+std::vector<SampledRecord> SampleRecords(std::string_view text, const DelimitedDialect& dialect) {
   RecordParser parser(dialect, RecordParser::kAnyFieldCount, text.size());
   std::vector<SampledRecord> records;
   for (size_t at = 0; at < text.size() && records.size() < kMostRecords;) {

@@ -24,7 +24,7 @@ struct SampledRecord {
 using Records = std::span<const SampledRecord>;
 
 // Blank lines and lines of bare delimiters are left out. `text` has a Scratch's margins.
-std::vector<SampledRecord> SampleRecords(std::string_view text, const Dialect& dialect);
+std::vector<SampledRecord> SampleRecords(std::string_view text, const DelimitedDialect& dialect);
 
 struct Majority {
   size_t cells = 0;

@@ -87,33 +87,33 @@ bool IsOneColumn(const Sniffed& sniffed, const Definition& definition) {
 
 }  // namespace
 
-Result<std::vector<Dialect>> PossibleDialects(const Definition& definition, const TextInput& input,
-                                              std::string_view implied) {
+Result<std::vector<DelimitedDialect>> PossibleDialects(const Definition& definition, const TextInput& input,
+                                                       std::string_view implied) {
   Definition keys{.delimiter = definition.delimiter.value_or(Token{std::string(implied)}),
                   .quote = definition.quote,
                   .escape = definition.escape,
                   .keep_escape = definition.keep_escape,
                   .multiline = definition.multiline,
                   .places = definition.places};
-  std::vector<Dialect> dialects(1);
-  ARROW_ASSIGN_OR_RAISE(dialects[0], Dialect::Make(keys, input.encoding, input.line_ends));
+  std::vector<DelimitedDialect> dialects(1);
+  ARROW_ASSIGN_OR_RAISE(dialects[0], DelimitedDialect::Make(keys, input.encoding, input.line_ends));
   for (const std::string_view delimiter : kUsualDelimiters) {
     if (definition.delimiter || delimiter == implied) continue;
     keys.delimiter = Token{std::string(delimiter)};
-    if (auto dialect = Dialect::Make(keys, input.encoding, input.line_ends); dialect.ok())
+    if (auto dialect = DelimitedDialect::Make(keys, input.encoding, input.line_ends); dialect.ok())
       dialects.push_back(*std::move(dialect));
   }
   return dialects;
 }
 
-Sniffed Sniff(std::string_view text, size_t reach, std::span<const Dialect> dialects,
+Sniffed Sniff(std::string_view text, size_t reach, std::span<const DelimitedDialect> dialects,
               const Definition& definition) {
   const auto count_sought = [&](Records records) {
     return std::max<size_t>(
         std::ranges::lower_bound(records, reach, {}, &SampledRecord::offset) - records.begin(), 1);
   };
   std::vector<Candidate> candidates;
-  for (const Dialect& dialect : dialects) {
+  for (const DelimitedDialect& dialect : dialects) {
     if (!candidates.empty() && !text.contains(dialect.delimiter)) continue;
     Candidate& candidate =
         candidates.emplace_back(Sniffed{.dialect = dialect, .records = SampleRecords(text, dialect)});
@@ -144,8 +144,8 @@ Sniffed Sniff(std::string_view text, size_t reach, std::span<const Dialect> dial
   } else {
     sniffed.header = 0;
   }
-  const auto absent =
-      std::ranges::find_if(dialects, [&](const Dialect& each) { return !text.contains(each.delimiter); });
+  const auto absent = std::ranges::find_if(
+      dialects, [&](const DelimitedDialect& each) { return !text.contains(each.delimiter); });
   if (absent != dialects.end() && sniffed.dialect.delimiter == "," && IsOneColumn(sniffed, definition)) {
     sniffed.dialect = *absent;
     for (SampledRecord& record : sniffed.records) record.cells.resize(1);

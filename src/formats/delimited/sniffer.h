@@ -14,11 +14,11 @@
 namespace flatbed {
 
 // The stated delimiter, or else the usual ones, of which `implied` comes first.
-Result<std::vector<Dialect>> PossibleDialects(const Definition& definition, const TextInput& input,
-                                              std::string_view implied);
+Result<std::vector<DelimitedDialect>> PossibleDialects(const Definition& definition, const TextInput& input,
+                                                       std::string_view implied);
 
 struct Sniffed {
-  Dialect dialect;
+  DelimitedDialect dialect;
   std::vector<SampledRecord> records;
   std::optional<size_t> header;  // among the records
   bool is_header_guessed = false;
@@ -31,7 +31,7 @@ struct Sniffed {
 
 // `text` starts at the stated header_line, or for a file with no header at its data. A header is sought in
 // the first `reach` bytes.
-Sniffed Sniff(std::string_view text, size_t reach, std::span<const Dialect> dialects,
+Sniffed Sniff(std::string_view text, size_t reach, std::span<const DelimitedDialect> dialects,
               const Definition& definition);
 
 // How many cells each row has: `names`, unless most rows differ from that only in blank cells at their end.

@@ -15,7 +15,7 @@ Status ReadCells(const std::string& path, const TextInput& input, Preamble& prea
                  Heading& heading) {
   ARROW_ASSIGN_OR_RAISE(const auto dialects, PossibleDialects(definition, input, DelimiterImplied(path)));
   ARROW_RETURN_NOT_OK(preamble.SkipTo(definition.header_line.value_or(1)));
-  Dialect dialect = dialects[0];
+  DelimitedDialect dialect = dialects[0];
   if (!definition.delimiter) {
     ARROW_ASSIGN_OR_RAISE(const std::string_view sample, preamble.Sample());
     dialect = Sniff(sample, 0, dialects, definition).dialect;
