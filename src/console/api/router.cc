@@ -9,6 +9,7 @@
 #include "console/api/caller.h"
 #include "console/api/routes.h"
 #include "console/api/shape.h"
+#include "console/api/turns.h"
 #include "console/http/web_app.h"
 
 namespace flatbed::console {
@@ -95,6 +96,11 @@ Status Dispatch(Console& console, Request& request, Response& response) {
                          }));
   }
   const auto perform = [&] { return Perform(call, *route, body); };
+  if (request.method == "GET" && route->shapes.gives != kRawBytes) {
+    static Turns of_readers;
+    const auto turn = of_readers.Await();
+    return perform();
+  }
   Status status = route->action.effect == Effect::kChange ? db->Transact(perform) : perform();
   if (route->action.effect != Effect::kNone) console.dispatcher.Wake();
   return status;
